@@ -1,0 +1,129 @@
+//! The control-flow graph of a function, and dominance in it.
+//!
+//! An edge that broken text leaves in doubt is left out. With fewer paths, more definitions dominate their uses, so
+//! every fault that is found is real.
+
+use std::collections::VecDeque;
+
+use ll_syntax::Opcode;
+use petgraph::Direction;
+use petgraph::algo::dominators;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::function::{Function, Local, LocalKind};
+use crate::statement::Role;
+
+/// A block, by its index, or the edge on which an `invoke` has returned.
+pub type Point = NodeIndex;
+
+pub struct Cfg {
+    /// A node for each block, then one for each `invoke`. Each holds the block that control is in or comes from.
+    graph: DiGraph<usize, ()>,
+    /// For each block that ends in `invoke`, the point from which its result exists.
+    returned: Vec<Option<Point>>,
+    /// For each block, whether it may have more successors than are known.
+    pub is_open: Vec<bool>,
+    /// For each reachable point, the first and last number of its subtree in the dominator tree.
+    subtrees: Vec<Option<(u32, u32)>>,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Cfg {
+        let count = function.blocks.len();
+        let mut graph = DiGraph::with_capacity(count, 2 * count);
+        (0..count).for_each(|block| _ = graph.add_node(block));
+        let (mut returned, mut is_open) = (vec![None; count], vec![true; count]);
+        for (index, block) in function.blocks.iter().enumerate() {
+            let Some(terminator) = block.terminator.map(|at| &function.statements[at]) else { continue };
+            is_open[index] = terminator.statement.is_broken;
+            for (position, target) in terminator.uses.iter().filter(|it| it.role == Role::Successor).enumerate() {
+                let mut from = Point::new(index);
+                if position == 0 && terminator.opcode() == Some(Opcode::Invoke) {
+                    from = graph.add_node(index);
+                    graph.add_edge(Point::new(index), from, ());
+                    returned[index] = Some(from);
+                }
+                match function.resolve(&target.name).filter(|it| it.kind == LocalKind::Block && !it.is_ambiguous) {
+                    Some(target) => _ = graph.add_edge(from, Point::new(target.block), ()),
+                    None => is_open[index] = true,
+                }
+            }
+        }
+        let subtrees = if count > 1 { number_dominator_tree(&graph) } else { vec![Some((0, 1)); graph.node_count()] };
+        Cfg { graph, returned, is_open, subtrees }
+    }
+
+    /// The blocks that go to `block`, once for each edge.
+    pub fn predecessors(&self, block: usize) -> impl Iterator<Item = usize> {
+        self.graph.neighbors_directed(Point::new(block), Direction::Incoming).map(|point| self.graph[point])
+    }
+
+    pub fn is_reachable(&self, point: Point) -> bool {
+        self.subtrees[point.index()].is_some()
+    }
+
+    pub fn dominates(&self, dominator: Point, point: Point) -> bool {
+        match (self.subtrees[dominator.index()], self.subtrees[point.index()]) {
+            (Some((first, last)), Some((number, _))) => (first..=last).contains(&number),
+            _ => false,
+        }
+    }
+
+    /// The point from which an instruction's result exists.
+    pub fn birth(&self, function: &Function, local: &Local) -> Point {
+        let ends_block = function.blocks[local.block].terminator == Some(local.statement);
+        self.returned[local.block].filter(|_| ends_block).unwrap_or(Point::new(local.block))
+    }
+
+    /// The last point on the way from one block to the next.
+    pub fn exit(&self, from: usize, to: usize) -> Point {
+        self.returned[from].filter(|&point| self.has_edge(point, to)).unwrap_or(Point::new(from))
+    }
+
+    pub fn has_edge(&self, from: Point, to: usize) -> bool {
+        self.graph.contains_edge(from, Point::new(to))
+    }
+
+    /// The blocks of a shortest path from the entry to `goal` that does not pass `avoided`.
+    pub fn path_avoiding(&self, goal: Point, avoided: Point) -> Vec<usize> {
+        let mut came_from = vec![None; self.graph.node_count()];
+        let entry = Point::new(0);
+        let mut queue = VecDeque::from([entry]);
+        while let Some(point) = queue.pop_front().filter(|&point| point != goal) {
+            for next in self.graph.neighbors(point).filter(|&next| next != avoided && next != entry) {
+                if came_from[next.index()].is_none() {
+                    came_from[next.index()] = Some(point);
+                    queue.push_back(next);
+                }
+            }
+        }
+        let points = std::iter::successors(Some(goal), |point| came_from[point.index()]);
+        let mut path: Vec<_> = points.map(|point| self.graph[point]).collect();
+        path.reverse();
+        path.dedup();
+        path
+    }
+}
+
+fn number_dominator_tree(graph: &DiGraph<usize, ()>) -> Vec<Option<(u32, u32)>> {
+    let dominators = dominators::simple_fast(graph, Point::new(0));
+    let mut children = vec![Vec::new(); graph.node_count()];
+    for point in graph.node_indices() {
+        if let Some(parent) = dominators.immediate_dominator(point) {
+            children[parent.index()].push(point.index());
+        }
+    }
+    let mut subtrees = vec![None; graph.node_count()];
+    let (mut stack, mut number) = (vec![0], 0);
+    while let Some(&point) = stack.last() {
+        subtrees[point].get_or_insert((number, number)).1 = number;
+        match children[point].pop() {
+            Some(child) => {
+                number += 1;
+                stack.push(child);
+            }
+            None => _ = stack.pop(),
+        }
+    }
+    subtrees
+}

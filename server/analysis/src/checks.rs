@@ -1,0 +1,125 @@
+//! The checks. Each is one file, and one line in a list here.
+//!
+//! An error on text that LLVM accepts is a bug, so whatever is in doubt is left to LLVM.
+
+mod calls;
+mod casts;
+mod dominance;
+pub(crate) mod duplicates;
+mod flags;
+mod incomplete_types;
+mod indices;
+mod literals;
+mod local_names;
+mod local_types;
+mod obsolete;
+mod operands;
+mod phis;
+pub(crate) mod spelling;
+mod strings;
+mod syntax;
+mod terminators;
+pub(crate) mod undefined;
+pub(crate) mod unused;
+mod values;
+
+#[cfg(test)]
+mod fixture;
+
+use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, ast};
+
+use crate::cfg::Cfg;
+use crate::diagnostic::Diagnostic;
+use crate::function::Function;
+use crate::imports::Imports;
+use crate::operation::{Operand, Operation};
+
+/// For instructions and constant expressions. The first to find an error ends the list.
+const OPERATION_CHECKS: &[fn(&mut Checker, &Operation)] = &[
+    obsolete::missing_element_type,
+    flags::check,
+    operands::check,
+    casts::check,
+    incomplete_types::check,
+    indices::check,
+    calls::check,
+];
+
+const FUNCTION_CHECKS: &[fn(&Function, &Cfg, &mut Vec<Diagnostic>)] = &[
+    local_names::check,
+    local_types::check,
+    terminators::check,
+    phis::check,
+    dominance::check,
+    unused::unreachable_blocks,
+];
+
+/// What the checks on one chunk's tree share.
+pub(crate) struct Checker<'a> {
+    pub imports: &'a Imports,
+    pub llvm: Option<u32>,
+    /// The index in the chunk of the item being checked.
+    pub item: usize,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Checker<'_> {
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// Whether the chosen LLVM may know words and rules that these checks do not.
+    fn llvm_is_newer(&self) -> bool {
+        self.llvm.is_some_and(|version| version > NEWEST_KNOWN_LLVM)
+    }
+
+    fn finds_error(&mut self, check: impl FnOnce(&mut Self)) -> bool {
+        let before = self.diagnostics.len();
+        check(self);
+        self.diagnostics[before..].iter().any(Diagnostic::is_error)
+    }
+}
+
+pub(crate) fn tree(checker: &mut Checker, tree: &Parse) {
+    syntax::check(checker, tree);
+    undefined::check(checker, tree.root());
+}
+
+/// Everything in an item but its instructions' operands.
+pub(crate) fn item(checker: &mut Checker, node: Node) {
+    if let Some(global) = ast::GlobalDef::cast(node).filter(|global| !global.is_broken()) {
+        values::initializer(checker, global);
+    }
+    walk(checker, node, false);
+}
+
+fn walk(checker: &mut Checker, parent: Node, values_are_checked: bool) {
+    let values_are_checked =
+        values_are_checked || matches!(parent.kind(), Kind::Instruction | Kind::GlobalDef) || parent.is_broken();
+    for node in parent.nodes() {
+        match node.kind() {
+            Kind::Attribute if !parent.is_broken() => spelling::attribute(checker, ast::Attribute(node)),
+            Kind::TypedPointerType => obsolete::pointer_to_ptr(checker, node),
+            Kind::Operand if !values_are_checked => {
+                values::check(checker, &Operand::new(ast::Operand(node), checker.imports));
+            }
+            Kind::Definition => continue,
+            _ => {}
+        }
+        walk(checker, node, values_are_checked || node.kind() == Kind::Operand);
+    }
+}
+
+/// Checks an instruction or a constant expression with its operands. Returns whether its types are in doubt.
+pub(crate) fn instruction(checker: &mut Checker, operation: &Operation) -> bool {
+    let is_faulty = OPERATION_CHECKS.iter().any(|check| checker.finds_error(|checker| check(checker, operation)));
+    if !is_faulty {
+        operation.operands.iter().for_each(|operand| values::check(checker, operand));
+    }
+    is_faulty
+}
+
+pub(crate) fn function(function: &Function, diagnostics: &mut Vec<Diagnostic>) {
+    let cfg = Cfg::new(function);
+    FUNCTION_CHECKS.iter().for_each(|check| check(function, &cfg, diagnostics));
+}

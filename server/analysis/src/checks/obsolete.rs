@@ -1,0 +1,87 @@
+//! Syntax that old tutorials and old frontends still have, and LLVM no longer does.
+
+use ll_syntax::{Keyword, Node, Opcode, Shape};
+
+use super::Checker;
+use crate::constant::Constant;
+use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
+use crate::operation::Operation;
+use crate::ty::{Type, address_space};
+
+/// `ptr*`
+pub(super) fn pointer_to_ptr(checker: &mut Checker, node: Node) {
+    if let Type::Pointer { pointee: None, .. } = Type::of_child(node) {
+        let space = address_space(node).unwrap_or(0);
+        let fix = Fix::change_to(node.range(), Type::pointer(space)).keeping_meaning(true);
+        let diagnostic = Diagnostic::new(Code::PointerToPtr, node.range(), "`ptr` takes no `*`");
+        checker.report(diagnostic.note("`ptr` has no pointee type, so a pointer to a pointer is `ptr` too").fix(fix));
+    }
+}
+
+/// `load i64* %p`
+pub(super) fn missing_element_type(checker: &mut Checker, operation: &Operation) {
+    let lacks_type =
+        matches!(operation.opcode.shape(), Shape::Load | Shape::GetElementPtr) && operation.stated_range.is_none();
+    let Some((pointer, range)) =
+        operation.operands.first().filter(|_| lacks_type).and_then(|it| Some((it, it.type_range?)))
+    else {
+        return;
+    };
+    let opcode = operation.opcode;
+    let what = if opcode == Opcode::Load { "the type that it loads" } else { "the type that it indexes" };
+    let diagnostic =
+        Diagnostic::new(Code::ObsoleteSyntax, range, format!("`{opcode}` needs {what} before its pointer"));
+    checker.report(match pointer.ty {
+        Type::Pointer { space, pointee: Some(_) } if operation.stated != Type::Unknown => {
+            let has_ptr = checker.llvm.is_none_or(|version| Keyword::Ptr.versions().contains(version));
+            let pointer = if has_ptr { Type::pointer(space) } else { pointer.ty.clone() };
+            let fix = Fix::change_to(range, format!("{}, {pointer}", operation.stated)).keeping_meaning(true);
+            diagnostic.note(format!("this is the obsolete `{opcode}` syntax of LLVM 3.6 and earlier")).fix(fix)
+        }
+        _ => diagnostic.note(format!("as in `{opcode} i32, ptr %p`")),
+    });
+}
+
+/// Reports a constant expression that the chosen LLVM no longer has. One that folds is reported as a whole.
+pub(super) fn removed_expression(checker: &mut Checker, operation: &Operation) -> bool {
+    let (opcode, Some(llvm)) = (operation.opcode, checker.llvm) else { return false };
+    let Some(versions) = opcode.constant_versions().filter(|versions| !versions.contains(llvm)) else { return false };
+    let message = format!("`{opcode}` is no longer a constant expression in LLVM {llvm}");
+    let folded = Constant::fold(operation, checker.imports).and_then(|value| value.spell(&operation.result));
+    let range = operation.syntax.range();
+    let fix =
+        folded.map(|value| Fix::new(format!("Fold to `{value}`"), [Edit::Replace(range, value)]).keeping_meaning(true));
+    let is_folded = fix.is_some();
+    let note = format!("it needs {versions}; later versions have only the instruction");
+    checker
+        .report(Diagnostic::new(Code::RemovedConstantExpression, operation.opcode_range, message).note(note).fix(fix));
+    is_folded
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::checks::fixture::{check, check_with};
+
+    #[test]
+    fn obsolete_pointers_and_loads() {
+        check(
+            "
+define i64 @f(ptr** %p) {
+;             ^^^^ pointer-to-ptr
+  %v = load i64* %p
+;           ^^^^ obsolete-syntax: LLVM 3.6
+  %w = load ptr %p
+;           ^^^ obsolete-syntax: as in
+  ret i64 %v
+}",
+        );
+    }
+
+    #[test]
+    fn removed_expressions_depend_on_the_version() {
+        let global = "@g = global i32 udiv (i32 mul (i32 6, i32 2), i32 5)";
+        check(&format!("{global}\n;               ^^^^ removed-constant-expression: LLVM 14 or earlier"));
+        check_with(Some(14), global);
+        check_with(None, global);
+    }
+}

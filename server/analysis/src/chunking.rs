@@ -1,0 +1,62 @@
+//! Decides where to cut a text. No answer depends on the choice.
+
+use std::ops::Range;
+
+use ll_syntax::{Boundary, Item, Kind, Lexeme, Scanner, TextRange, TextSize};
+
+/// A chunk to be, within the scanned text.
+pub struct Piece {
+    pub range: Range<usize>,
+    /// With ranges relative to the piece.
+    pub items: Vec<Item>,
+    pub continues: bool,
+    /// The offset up to which the scanner looked in order to end the piece here.
+    pub reach: usize,
+}
+
+/// The pieces of a text, each cut once it has `size` bytes or where `was_cut` holds for an offset. A function is cut
+/// only if it has `size` bytes of its own.
+pub fn pieces<'a>(
+    text: &'a str,
+    starts_in_body: bool,
+    size: usize,
+    was_cut: impl Fn(usize) -> bool + 'a,
+) -> impl Iterator<Item = Piece> + 'a {
+    let mut scanner = Scanner::new(text, starts_in_body);
+    let mut next_start = Some(0);
+    std::iter::from_fn(move || {
+        let start = next_start.take()?;
+        let mut items = Vec::new();
+        let mut continues = false;
+        while let Some(boundary) = scanner.next() {
+            let (item, next, from) = match boundary {
+                Boundary::Item { item, next } => (item, next, start),
+                Boundary::Statement { item, next } => (item, next, item.range.start().into()),
+            };
+            let at = next.start as usize;
+            let cuts = (at - from >= size || was_cut(at)) && starts_line(text, next);
+            let is_statement = matches!(boundary, Boundary::Statement { .. });
+            if cuts || !is_statement {
+                items.push(relative(item, start));
+            }
+            if cuts {
+                (next_start, continues) = (Some(at), is_statement);
+                if continues {
+                    scanner.cut();
+                }
+                break;
+            }
+        }
+        Some(Piece { range: start..next_start.unwrap_or(text.len()), items, continues, reach: scanner.reach() })
+    })
+}
+
+/// Whether a string closes depends on the rest of its last line, so lines stay whole.
+fn starts_line(text: &str, token: Lexeme) -> bool {
+    token.kind != Kind::Eof && text[..token.start as usize].trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
+}
+
+fn relative(item: Item, start: usize) -> Item {
+    let shift = |range: TextRange| range - TextSize::new(start as u32);
+    Item { kind: item.kind, range: shift(item.range), name: shift(item.name) }
+}

@@ -1,0 +1,218 @@
+//! An open text, and how an edit reaches the database.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use ll_syntax::{TextRange, TextSize};
+use rayon::prelude::*;
+use ropey::Rope;
+use salsa::{Database as _, Setter};
+
+use crate::chunking::{Piece, pieces};
+use crate::db::{Chunk, Database, Module, Source};
+use crate::snapshot::{Layout, Snapshot};
+use crate::symbols::{Definitions, SymbolTable};
+
+/// Offsets have 32 bits.
+pub const MAX_FILE_SIZE: usize = 2 << 30;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// The major version of the LLVM that judges the text.
+    pub llvm: Option<u32>,
+    pub chunk_size: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options { llvm: None, chunk_size: 24 << 10 }
+    }
+}
+
+/// Owns a database of its own, so closing a document frees everything that was derived from it.
+pub struct Document {
+    current: Snapshot,
+    chunk_size: usize,
+    /// For each chunk, how many bytes past its end the scanner had to read.
+    lookaheads: Vec<usize>,
+    /// Salsa never frees an input, so those of deleted text are used again.
+    spare: Vec<Chunk>,
+    stamps: u64,
+}
+
+impl Deref for Document {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.current
+    }
+}
+
+/// A piece at its place in the document, with what it defines.
+struct Scanned {
+    piece: Piece,
+    definitions: Definitions,
+}
+
+impl Scanned {
+    fn new(mut piece: Piece, window: &str, window_start: usize) -> Self {
+        let definitions = Definitions::of(&window[piece.range.clone()], &piece.items);
+        piece.range = piece.range.start + window_start..piece.range.end + window_start;
+        piece.reach += window_start;
+        Scanned { piece, definitions }
+    }
+}
+
+impl Document {
+    /// The text must have at most [`MAX_FILE_SIZE`] bytes.
+    pub fn new(text: &str, options: Options) -> Document {
+        let cut = || pieces(text, false, options.chunk_size, |_| false).collect::<Vec<_>>();
+        let scan = |piece| Scanned::new(piece, text, 0);
+        // A small text is not worth waking another thread for.
+        let (scanned, rope) = if text.len() < 1 << 20 {
+            (cut().into_iter().map(scan).collect(), Rope::from_str(text))
+        } else {
+            rayon::join(|| cut().into_par_iter().map(scan).collect(), || Rope::from_str(text))
+        };
+        let db = Database::new();
+        let module = Module::new(&db, SymbolTable::default(), Vec::new(), options.llvm);
+        let layout = Arc::new(Layout { text: rope, starts: Vec::new() });
+        let mut document = Document {
+            current: Snapshot { db, module, layout },
+            chunk_size: options.chunk_size,
+            lookaheads: Vec::new(),
+            spare: Vec::new(),
+            stamps: 0,
+        };
+        document.replace_chunks(0..0, scanned);
+        document
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        self.current.clone()
+    }
+
+    pub fn set_llvm(&mut self, version: Option<u32>) {
+        if self.llvm() != version {
+            self.current.module.set_llvm(&mut self.current.db).to(version);
+        }
+    }
+
+    /// Replaces a range, which must lie on character boundaries. Work on older snapshots is cancelled and awaited.
+    pub fn edit(&mut self, range: TextRange, replacement: &str) {
+        self.current.db.trigger_cancellation();
+        let (start, end) = (usize::from(range.start()), usize::from(range.end()));
+        let reaches_edit = |index: &usize| self.chunk_end(*index) + self.lookaheads[*index] > start;
+        let first = (0..self.lookaheads.len()).find(reaches_edit).unwrap_or(0);
+
+        let layout = Arc::make_mut(&mut self.current.layout);
+        let characters = layout.text.byte_to_char(start)..layout.text.byte_to_char(end);
+        layout.text.remove(characters.clone());
+        layout.text.insert(characters.start, replacement);
+        // Cuts inside the replaced text collapse onto its start, where a rescan cannot stop.
+        for cut in layout.starts[first + 1..].iter_mut().filter(|cut| **cut > range.start()) {
+            *cut = if *cut > range.end() { *cut - range.len() + TextSize::of(replacement) } else { range.start() };
+        }
+
+        let edit_end = start + replacement.len();
+        let mut window_chunks = self.layout.starts.partition_point(|&cut| usize::from(cut) <= edit_end) + 1 - first;
+        loop {
+            if let Some((last, scanned)) = self.rescan(first, window_chunks, edit_end) {
+                return self.replace_chunks(first..last, scanned);
+            }
+            window_chunks *= 4;
+        }
+    }
+
+    fn chunk_end(&self, index: usize) -> usize {
+        self.layout.starts.get(index + 1).map_or(self.text().len_bytes(), |&start| start.into())
+    }
+
+    /// Scans from chunk `first` until a cut after the edit is one that was there before, from where on nothing has
+    /// changed. Returns the index of the chunk at that cut, or nothing if the window was too small to tell.
+    fn rescan(&self, first: usize, window_chunks: usize, edit_end: usize) -> Option<(usize, Vec<Scanned>)> {
+        let starts = &self.layout.starts;
+        let starts_in_body = |index: usize| self.chunks()[index].source(&self.db).starts_in_body();
+        let from = usize::from(starts[first]);
+        let to = self.chunk_end(first + window_chunks - 1);
+        let window = String::from(self.text().byte_slice(from..to));
+        let old_cut = |offset: usize| starts.binary_search(&TextSize::new(offset as u32)).ok();
+
+        let mut scanned = Vec::new();
+        // Twice the size, so that typing at the end of a chunk does not cut it again and again.
+        for piece in pieces(&window, starts_in_body(first), 2 * self.chunk_size, |at| old_cut(from + at).is_some()) {
+            if piece.reach > window.len() && to < self.text().len_bytes() {
+                return None;
+            }
+            let (end, continues) = (from + piece.range.end, piece.continues);
+            scanned.push(Scanned::new(piece, &window, from));
+            if let Some(next) = old_cut(end).filter(|&next| end > edit_end && starts_in_body(next) == continues) {
+                return Some((next, scanned));
+            }
+        }
+        Some((starts.len(), scanned))
+    }
+
+    fn replace_chunks(&mut self, replaced: Range<usize>, scanned: Vec<Scanned>) {
+        let old = self.chunks()[replaced.clone()].to_vec();
+        let following = self.chunks().get(replaced.end).copied();
+        let module = self.module;
+        let old_definitions: Vec<_> = old.iter().map(|&chunk| self.definitions_in(chunk)).collect();
+        let defines_the_same = old_definitions.iter().eq(scanned.iter().map(|new| &new.definitions));
+
+        let mut new = old.clone();
+        new.resize_with(scanned.len(), || {
+            self.spare.pop().unwrap_or_else(|| Chunk::new(&self.current.db, Source::default(), None, module))
+        });
+        for &unused in old.iter().skip(new.len()) {
+            unused.set_source(&mut self.current.db).to(Source::default());
+            self.spare.push(unused);
+        }
+        let starts = scanned.iter().map(|new| TextSize::new(new.piece.range.start as u32));
+        Arc::make_mut(&mut self.current.layout).starts.splice(replaced.clone(), starts);
+        self.lookaheads.splice(replaced.clone(), scanned.iter().map(|new| new.piece.reach - new.piece.range.end));
+
+        let mut new_definitions = Vec::with_capacity(new.len());
+        for (index, Scanned { piece, definitions }) in scanned.into_iter().enumerate() {
+            self.fill(new[index], piece, new.get(index + 1).copied().or(following));
+            new_definitions.push(definitions);
+        }
+
+        // A setter marks its field as changed even if the value is equal.
+        let db = &mut self.current.db;
+        if old != new {
+            let mut chunks = module.chunks(db).clone();
+            chunks.splice(replaced, new.iter().copied());
+            module.set_chunks(db).to(chunks);
+        }
+        if !defines_the_same {
+            let mut table = module.set_symbols(db).to(SymbolTable::default());
+            old.iter().zip(old_definitions).for_each(|(&chunk, definitions)| table.remove(chunk, definitions));
+            if old != new {
+                table.set_order(module.chunks(db));
+            }
+            new.iter().zip(new_definitions).for_each(|(&chunk, definitions)| table.insert(chunk, definitions));
+            module.set_symbols(db).to(table);
+        }
+    }
+
+    fn definitions_in(&self, chunk: Chunk) -> Definitions {
+        let source = chunk.source(&self.db);
+        self.module.symbols(&self.db).definitions_in(chunk, &String::from(&source.text), &source.items)
+    }
+
+    fn fill(&mut self, chunk: Chunk, piece: Piece, next: Option<Chunk>) {
+        let text = self.current.layout.text.byte_slice(piece.range);
+        let db = &mut self.current.db;
+        let old = chunk.source(db);
+        if old.stamp == 0 || old.continues != piece.continues || *old.items != *piece.items || old.text != text {
+            self.stamps += 1;
+            let (text, items) = (text.into(), piece.items.into());
+            chunk.set_source(db).to(Source { text, items, continues: piece.continues, stamp: self.stamps });
+        }
+        let continuation = next.filter(|_| piece.continues);
+        if chunk.continuation(db) != continuation {
+            chunk.set_continuation(db).to(continuation);
+        }
+    }
+}

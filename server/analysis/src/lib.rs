@@ -1,0 +1,35 @@
+//! What the text means: documents, names, types, control flow, and the checks that need no LLVM.
+//!
+//! A [`Document`] is cut into chunks, which are the inputs of a salsa database. Everything derived from a chunk has
+//! offsets relative to it, so an edit elsewhere changes nothing. This crate knows nothing of LSP, files or libLLVM.
+
+mod cfg;
+mod checks;
+mod chunking;
+mod constant;
+mod db;
+mod diagnostic;
+mod document;
+mod function;
+mod imports;
+mod name_map;
+mod operation;
+mod queries;
+mod signature;
+mod snapshot;
+mod statement;
+mod symbols;
+mod ty;
+
+pub use checks::spelling::closest;
+pub use db::Chunk;
+pub use diagnostic::{Code, Diagnostic, Edit, Fix, Related, Severity, count};
+pub use document::{Document, MAX_FILE_SIZE, Options};
+pub use function::{Function, Local, LocalKind, Placed};
+pub use imports::Imports;
+pub use operation::Operation;
+pub use salsa::Cancelled;
+pub use signature::{GlobalKind, GlobalSignature, Signature};
+pub use snapshot::{BlockAddress, PlacedItem, Snapshot, Tree};
+pub use statement::{Role, Statement, StatementKind, Use};
+pub use ty::{FunctionType, Type};

@@ -1,0 +1,117 @@
+//! The queries that run the checks on a chunk, and join the parts of a function that spans several.
+
+use std::sync::Arc;
+
+use ll_syntax::{ItemKind, Name, Namespace, Node, Symbol, TextSize, ast};
+use rustc_hash::FxHashSet;
+
+use crate::checks::{self, Checker};
+use crate::db::{Chunk, Db};
+use crate::diagnostic::Diagnostic;
+use crate::function::{Function, LocalKind};
+use crate::imports::{imports, uses};
+use crate::statement::Part;
+use crate::symbols::Site;
+
+#[derive(PartialEq, Eq)]
+struct Checked {
+    diagnostics: Vec<Diagnostic>,
+    /// By item index, the parts of functions that other chunks share.
+    parts: Vec<(usize, Part)>,
+}
+
+/// Runs every check that needs no other chunk's text.
+fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
+    let (source, imports, tree) = (chunk.source(db), imports(db, chunk), db.tree(chunk));
+    let mut checker = Checker { imports, llvm: chunk.module(db).llvm(db), item: 0, diagnostics: Vec::new() };
+    let mut parts = Vec::new();
+    checks::tree(&mut checker, &tree);
+    for node in tree.root().nodes() {
+        checker.item =
+            source.items.partition_point(|item| item.range.start() <= node.range().start()).saturating_sub(1);
+        checks::item(&mut checker, node);
+        let Some(function) = ast::Function::cast(node) else { continue };
+        let mut part = Part::new(function, imports, |operation| checks::instruction(&mut checker, operation));
+        if source.is_partial(checker.item) {
+            part.shrink_to_fit();
+            parts.push((checker.item, part));
+        } else {
+            checks::function(&Function::new(vec![(TextSize::new(0), &part)]), &mut checker.diagnostics);
+        }
+    }
+    Checked { diagnostics: checker.diagnostics, parts }
+}
+
+/// Kept, so that a keystroke in a large function does not parse its other chunks.
+#[salsa::tracked(returns(clone), lru = 1024)]
+fn shared_chunk(db: &dyn Db, chunk: Chunk) -> Arc<Checked> {
+    Arc::new(check_chunk(db, chunk))
+}
+
+/// The diagnostics of a chunk, and of a function that starts in it and reaches beyond.
+#[salsa::tracked(returns(ref))]
+pub(crate) fn diagnostics(db: &dyn Db, chunk: Chunk) -> Vec<Diagnostic> {
+    let source = chunk.source(db);
+    let is_shared = source.continues || source.starts_in_body();
+    let mut diagnostics =
+        if is_shared { shared_chunk(db, chunk).diagnostics.clone() } else { check_chunk(db, chunk).diagnostics };
+    if source.continues && source.items.last().is_some_and(|item| item.kind == ItemKind::Define) {
+        let site = Site { chunk, item: source.items.len() as u32 - 1 };
+        with_function(db, site, TextSize::new(0), |function| checks::function(function, &mut diagnostics));
+    }
+    if uses(db, chunk).has_foreign_labels {
+        let table = chunk.module(db).symbols(db);
+        let labels_of = |function| {
+            let &[site] = table.all(&Symbol::new(Namespace::Global, function)) else { return None };
+            labels(db, site.chunk, site.item).as_ref()
+        };
+        checks::undefined::foreign_labels(db.tree(chunk).root(), labels_of, &mut diagnostics);
+    }
+    diagnostics
+}
+
+/// The names of a function's blocks, for `blockaddress`.
+#[salsa::tracked(returns(ref))]
+fn labels(db: &dyn Db, chunk: Chunk, item: u32) -> Option<FxHashSet<Name>> {
+    with_function(db, Site { chunk, item }, TextSize::new(0), |function| {
+        function.locals.iter().filter(|local| local.kind == LocalKind::Block).map(|local| local.name.clone()).collect()
+    })
+}
+
+/// The later chunks of the item at `site`. In each, it is the first item.
+pub(crate) fn continuations(db: &dyn Db, site: Site) -> impl Iterator<Item = Chunk> {
+    let next = move |site: Site| {
+        let is_last = site.item as usize + 1 == site.chunk.source(db).items.len();
+        site.chunk.continuation(db).filter(|_| is_last)
+    };
+    std::iter::successors(next(site), move |&chunk| next(Site { chunk, item: 0 }))
+}
+
+/// Reads the function at `site`, with offsets as if its first chunk stood at `start`.
+pub(crate) fn with_function<T>(
+    db: &dyn Db,
+    site: Site,
+    start: TextSize,
+    read: impl FnOnce(&Function) -> T,
+) -> Option<T> {
+    let (source, index) = (site.chunk.source(db), site.item as usize);
+    if !source.is_partial(index) {
+        let (tree, range) = (db.tree(site.chunk), source.items.get(index)?.range);
+        let node = tree.root().nodes().find(|node: &Node| node.range().start() == range.start())?;
+        let part = Part::new(ast::Function::cast(node)?, imports(db, site.chunk), |_| false);
+        return Some(read(&Function::new(vec![(start, &part)])));
+    }
+    let mut next_start = start;
+    let chunks: Vec<_> = std::iter::once((site.chunk, index))
+        .chain(continuations(db, site).map(|chunk| (chunk, 0)))
+        .map(|(chunk, item)| {
+            let start = next_start;
+            next_start += chunk.source(db).len();
+            (start, item, shared_chunk(db, chunk))
+        })
+        .collect();
+    let parts = chunks.iter().map(|(start, item, checked)| {
+        checked.parts.iter().find(|(index, _)| index == item).map(|(_, part)| (*start, part))
+    });
+    Some(read(&Function::new(parts.collect::<Option<_>>()?)))
+}

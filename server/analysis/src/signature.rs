@@ -1,0 +1,125 @@
+//! What a use of a global or type needs to know of its definition.
+
+use ll_syntax::{Class, Item, ItemKind, Keyword, Kind, Node, TextSize, ast};
+use smol_str::SmolStr;
+
+use crate::ty::{FunctionType, PROGRAM_SPACE, Type, address_space};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Signature {
+    Global(GlobalSignature),
+    /// The body of a named type, unless it is opaque.
+    Type(Option<Type>),
+    /// The triple or the data layout.
+    Target(Box<str>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalKind {
+    Function,
+    Variable,
+    Constant,
+    Alias,
+    IFunc,
+}
+
+impl GlobalKind {
+    /// LLVM prints, and numbers, a module's globals by kind.
+    pub fn printing_order(self) -> u8 {
+        match self {
+            GlobalKind::Variable | GlobalKind::Constant => 0,
+            GlobalKind::Alias => 1,
+            GlobalKind::IFunc => 2,
+            GlobalKind::Function => 3,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GlobalSignature {
+    pub kind: GlobalKind,
+    pub linkage: Keyword,
+    pub is_declaration: bool,
+    /// The type of what the global points to.
+    pub value_type: Type,
+    /// The type of the global's name as an operand.
+    pub pointer_type: Type,
+    pub calling_convention: SmolStr,
+    /// How much of the item comes before a function's body or a variable's initialiser.
+    pub header_length: TextSize,
+}
+
+impl Signature {
+    pub(crate) fn of(text: &str, item: &Item) -> Option<Signature> {
+        use ItemKind::*;
+        if !matches!(item.kind, Define | Declare | Global | Type | Target) {
+            return None;
+        }
+        let parse = ll_syntax::parse_header(text, item);
+        let node = parse.root().nodes().next()?;
+        let known = |ty| if parse.errors.is_empty() { ty } else { crate::Type::Unknown };
+        Some(match item.kind {
+            Type if node.has_keyword(Keyword::Opaque) => Signature::Type(None),
+            Type => Signature::Type(Some(known(crate::Type::of_child(node)))),
+            Target => Signature::Target(node.token(Kind::String)?.unquoted().into()),
+            _ => {
+                let global =
+                    ast::GlobalDef::cast(node).map_or_else(|| function(ast::Function(node).header()?), variable)?;
+                Signature::Global(GlobalSignature { value_type: known(global.value_type), ..global })
+            }
+        })
+    }
+
+    pub fn global(&self) -> Option<&GlobalSignature> {
+        if let Signature::Global(global) = self { Some(global) } else { None }
+    }
+}
+
+fn linkage(node: Node) -> Option<Keyword> {
+    node.attribute_of_class(Class::Linkage)?.word().keyword()
+}
+
+/// The calling convention of a function or a call, as written but for the two spellings of the default.
+pub(crate) fn calling_convention(node: Node) -> SmolStr {
+    let written = node.attribute_of_class(Class::CallingConvention).map(|it| it.to_string().replace(' ', ""));
+    written.filter(|written| written != "cc0").map_or(SmolStr::new_static("ccc"), SmolStr::from)
+}
+
+fn function(header: ast::Header) -> Option<GlobalSignature> {
+    let params = header.params().map(|param| Type::of_child(*param)).collect();
+    let ty = FunctionType { result: Type::of_child(*header), params, is_variadic: header.is_variadic() };
+    Some(GlobalSignature {
+        kind: GlobalKind::Function,
+        linkage: linkage(*header).unwrap_or(Keyword::External),
+        is_declaration: !header.is_definition(),
+        value_type: Type::Function(ty.into()),
+        pointer_type: Type::pointer(address_space(*header).unwrap_or(PROGRAM_SPACE)),
+        calling_convention: calling_convention(*header),
+        header_length: header.range().len(),
+    })
+}
+
+fn variable(global: ast::GlobalDef) -> Option<GlobalSignature> {
+    let kind = match global.keyword()? {
+        Keyword::Global => GlobalKind::Variable,
+        Keyword::Constant => GlobalKind::Constant,
+        Keyword::Alias => GlobalKind::Alias,
+        _ => GlobalKind::IFunc,
+    };
+    let is_variable = matches!(kind, GlobalKind::Variable | GlobalKind::Constant);
+    let pointer_type = match global.value().map(|aliasee| Type::of_child(*aliasee)) {
+        _ if is_variable => Type::pointer(address_space(*global).unwrap_or(0)),
+        Some(Type::Pointer { space, .. }) => Type::pointer(space),
+        _ => Type::Unknown,
+    };
+    let linkage = linkage(*global);
+    Some(GlobalSignature {
+        kind,
+        linkage: linkage.unwrap_or(Keyword::External),
+        is_declaration: is_variable && matches!(linkage, Some(Keyword::External | Keyword::ExternWeak)),
+        value_type: Type::of_child(*global),
+        pointer_type,
+        calling_convention: SmolStr::default(),
+        header_length: global.range().len(),
+    })
+}

@@ -1,0 +1,277 @@
+//! A read-only view of one version of a document, in the document's own offsets.
+//!
+//! An edit waits for every snapshot to be dropped, and makes their queries unwind with [`crate::Cancelled`].
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use ll_syntax::{Item, ItemKind, Kind, Name, Namespace, Node, Parse, Symbol, TextRange, TextSize, Token};
+use rayon::prelude::*;
+use ropey::Rope;
+use salsa::Database as _;
+
+use crate::db::{Chunk, Database, Db, Module};
+use crate::diagnostic::Diagnostic;
+use crate::function::Function;
+use crate::imports::{self, Imports};
+use crate::signature::Signature;
+use crate::symbols::{Site, SymbolTable};
+use crate::{checks, queries};
+
+#[derive(Clone)]
+pub(crate) struct Layout {
+    pub text: Rope,
+    /// The offset of each chunk.
+    pub starts: Vec<TextSize>,
+}
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(crate) db: Database,
+    pub(crate) module: Module,
+    pub(crate) layout: Arc<Layout>,
+}
+
+/// A whole top-level item, however many chunks it spans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlacedItem {
+    pub kind: ItemKind,
+    pub range: TextRange,
+    pub name: TextRange,
+    pub(crate) site: Site,
+}
+
+pub struct BlockAddress {
+    pub range: TextRange,
+    pub function: Name,
+    pub block: Name,
+    pub block_range: TextRange,
+}
+
+/// A chunk's syntax tree.
+pub struct Tree {
+    parse: Arc<Parse>,
+    start: TextSize,
+}
+
+impl Tree {
+    pub fn root(&self) -> Node<'_> {
+        self.parse.root().shifted(self.start)
+    }
+}
+
+impl Snapshot {
+    pub fn text(&self) -> &Rope {
+        &self.layout.text
+    }
+
+    pub fn end(&self) -> TextSize {
+        TextSize::new(self.text().len_bytes() as u32)
+    }
+
+    pub fn slice(&self, range: TextRange) -> Cow<'_, str> {
+        self.text().byte_slice(usize::from(range.start())..usize::from(range.end())).into()
+    }
+
+    /// The major version of the LLVM that judges the document.
+    pub fn llvm(&self) -> Option<u32> {
+        self.module.llvm(&self.db)
+    }
+
+    /// Unwinds if an edit is waiting. Long loops call this.
+    pub fn stop_if_stale(&self) {
+        self.db.unwind_if_revision_cancelled();
+    }
+
+    /// How many queries have run so far.
+    pub fn executions(&self) -> usize {
+        self.db.executions()
+    }
+
+    pub(crate) fn table(&self) -> &SymbolTable {
+        self.module.symbols(&self.db)
+    }
+
+    /// In the order of the text. There is always one.
+    pub fn chunks(&self) -> &[Chunk] {
+        self.module.chunks(&self.db)
+    }
+
+    fn index_at(&self, offset: TextSize) -> usize {
+        self.layout.starts.partition_point(|&start| start <= offset) - 1
+    }
+
+    fn start_of(&self, chunk: Chunk) -> TextSize {
+        self.layout.starts[self.table().position(chunk)]
+    }
+
+    /// The chunks whose diagnostics may lie in a range: those it touches, and the one where their function starts.
+    pub fn chunks_around(&self, range: TextRange) -> &[Chunk] {
+        let first = self.item_at(range.start()).map_or(range.start(), |item| item.range.start());
+        &self.chunks()[self.index_at(first)..=self.index_at(range.end())]
+    }
+
+    /// Whether a chunk of an earlier version is still part of the document.
+    pub fn has_chunk(&self, chunk: Chunk) -> bool {
+        chunk.source(&self.db).stamp != 0
+    }
+
+    pub fn tree_at(&self, offset: TextSize) -> Tree {
+        self.tree(self.chunks()[self.index_at(offset)])
+    }
+
+    pub fn tree(&self, chunk: Chunk) -> Tree {
+        Tree { parse: self.db.tree(chunk), start: self.start_of(chunk) }
+    }
+
+    pub fn imports_at(&self, offset: TextSize) -> &Imports {
+        imports::imports(&self.db, self.chunks()[self.index_at(offset)])
+    }
+
+    fn item(&self, site: Site) -> &Item {
+        &site.chunk.source(&self.db).items[site.item as usize]
+    }
+
+    pub(crate) fn place(&self, site: Site) -> PlacedItem {
+        let (item, start) = (self.item(site), self.start_of(site.chunk));
+        let mut placed = PlacedItem { kind: item.kind, range: item.range + start, name: item.name + start, site };
+        if item.kind == ItemKind::Define
+            && let Some(chunk) = queries::continuations(&self.db, site).last()
+        {
+            placed.range = placed.range.cover(self.item(Site { chunk, item: 0 }).range + self.start_of(chunk));
+        }
+        placed
+    }
+
+    pub fn items_where(&self, wanted: impl Fn(ItemKind) -> bool + Copy) -> impl Iterator<Item = PlacedItem> {
+        self.chunks().iter().flat_map(move |&chunk| {
+            let items = (0..).zip(&chunk.source(&self.db).items);
+            let items = items.filter(move |(_, item)| item.kind != ItemKind::Continuation && wanted(item.kind));
+            items.map(move |(item, _)| self.place(Site { chunk, item }))
+        })
+    }
+
+    /// The last item that starts at or before `offset`.
+    pub fn item_before(&self, offset: TextSize) -> Option<PlacedItem> {
+        (0..=self.index_at(offset)).rev().find_map(|index| {
+            let chunk = self.chunks()[index];
+            let items = &chunk.source(&self.db).items;
+            let after = items.partition_point(|item| item.range.start() + self.layout.starts[index] <= offset);
+            let item = after.checked_sub(1).filter(|&item| items[item].kind != ItemKind::Continuation)?;
+            Some(self.place(Site { chunk, item: item as u32 }))
+        })
+    }
+
+    /// The items that start in a range.
+    pub fn items_in(&self, range: TextRange) -> impl Iterator<Item = PlacedItem> {
+        (self.index_at(range.start())..=self.index_at(range.end())).flat_map(move |index| {
+            let (chunk, start) = (self.chunks()[index], self.layout.starts[index]);
+            let items = &chunk.source(&self.db).items;
+            let before = |offset| items.partition_point(|item| item.range.start() + start < offset);
+            let whole =
+                (before(range.start())..before(range.end())).filter(|&at| items[at].kind != ItemKind::Continuation);
+            whole.map(move |item| self.place(Site { chunk, item: item as u32 }))
+        })
+    }
+
+    pub fn item_at(&self, offset: TextSize) -> Option<PlacedItem> {
+        self.item_before(offset).filter(|item| item.range.contains_inclusive(offset))
+    }
+
+    pub fn symbol_of(&self, item: &PlacedItem) -> Option<Symbol> {
+        let name = Name::from_token(&self.slice(item.name));
+        Some(Symbol::new(self.item(item.site).namespace()?, name)).filter(|symbol| !symbol.name.is_empty())
+    }
+
+    /// Valid IR has several only for attribute groups and named metadata.
+    pub fn definitions(&self, symbol: &Symbol) -> impl Iterator<Item = PlacedItem> {
+        self.table().all(symbol).iter().map(|&site| self.place(site))
+    }
+
+    pub fn definition(&self, symbol: &Symbol) -> Option<PlacedItem> {
+        self.table().first(symbol).map(|site| self.place(site))
+    }
+
+    /// The defined names that are not numbers, in no particular order.
+    pub fn names(&self, namespace: Namespace) -> impl Iterator<Item = &str> {
+        self.table().texts(namespace)
+    }
+
+    pub fn signature(&self, item: &PlacedItem) -> Option<&Signature> {
+        self.table().signature(item.site).map(|signature| &**signature)
+    }
+
+    /// The module's `triple` or `datalayout`, as written.
+    pub fn target(&self, key: &str) -> Option<&str> {
+        self.table().target(key)
+    }
+
+    /// The module-level symbol that a token defines or refers to. `path` holds the nodes around it.
+    pub fn symbol_at(path: &[Node], token: Token) -> Option<Symbol> {
+        match path {
+            [.., owner, attribute] if attribute.kind() == Kind::Attribute && token.kind() == Kind::Word => {
+                imports::implicit_comdat(*owner, *attribute).map(|(_, name)| Symbol::new(Namespace::Comdat, name))
+            }
+            _ => token.symbol(),
+        }
+    }
+
+    /// Reads the scope of a function's definition or declaration.
+    pub fn with_function<T>(&self, item: &PlacedItem, read: impl FnOnce(&Function) -> T) -> Option<T> {
+        queries::with_function(&self.db, item.site, self.start_of(item.site.chunk), read)
+    }
+
+    /// Every `blockaddress` and `uselistorder_bb`. This needs every chunk to have been read.
+    pub fn block_addresses(&self) -> Vec<BlockAddress> {
+        let mut addresses = Vec::new();
+        for &chunk in self.chunks().iter().filter(|&&chunk| imports::uses(&self.db, chunk).has_foreign_labels) {
+            checks::undefined::for_each_foreign_label(self.tree(chunk).root(), |node, function, label| {
+                let (function, block) = (function.name(), label.name());
+                addresses.push(BlockAddress { range: node.range(), function, block, block_range: label.range() });
+            });
+        }
+        addresses
+    }
+
+    /// The diagnostics of one chunk, and of the function that starts in it.
+    pub fn diagnostics_in(&self, chunk: Chunk) -> impl Iterator<Item = Diagnostic> {
+        self.stop_if_stale();
+        let start = self.start_of(chunk);
+        queries::diagnostics(&self.db, chunk).iter().map(move |diagnostic| {
+            let mut diagnostic = diagnostic.clone().shifted(start);
+            for related in &mut diagnostic.related {
+                if let Some(item) = related.symbol.take().and_then(|symbol| self.definition(&symbol)) {
+                    related.range = item.name;
+                }
+            }
+            diagnostic
+        })
+    }
+
+    /// Names that are defined twice. This is quick for a document of any size.
+    pub fn duplicates(&self) -> Vec<Diagnostic> {
+        checks::duplicates::check(self)
+    }
+
+    /// Private symbols that nothing uses. This needs every chunk to have been read.
+    pub fn unused_symbols(&self) -> Vec<Diagnostic> {
+        checks::unused::check(self)
+    }
+
+    /// Checks the chunks on all processors, so that [`Snapshot::diagnostics`] only has to collect the results.
+    pub fn check_in_parallel(&self) {
+        let batches: Vec<_> = self.chunks().chunks(16).map(|chunks| (self.db.clone(), chunks)).collect();
+        batches
+            .into_par_iter()
+            .for_each(|(db, chunks)| chunks.iter().for_each(|&it| _ = queries::diagnostics(&db, it)));
+    }
+
+    /// Every diagnostic of the document, in the order of the text.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut all: Vec<_> = self.chunks().iter().flat_map(|&chunk| self.diagnostics_in(chunk)).collect();
+        all.extend(self.duplicates());
+        all.extend(self.unused_symbols());
+        all.sort_by_key(|diagnostic| (diagnostic.range.start(), diagnostic.code));
+        all
+    }
+}
