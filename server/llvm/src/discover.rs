@@ -1,0 +1,176 @@
+//! Where libLLVM may be. Only the system's folders and the user's environment count, never the opened folder, since
+//! loading a library runs its code.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+pub const OLDEST_SUPPORTED: u32 = 14;
+
+/// Anything smaller is a linker script that names the real library.
+const SMALLEST_LIBRARY: u64 = 1 << 20;
+
+const SYSTEM_FOLDERS: &[&str] = &[
+    "/usr/lib/llvm-*/lib",
+    "/usr/lib/llvm/*/lib*",
+    "/usr/lib*/llvm*/lib*",
+    "/usr/lib/*-linux-*",
+    "/usr/lib64",
+    "/usr/lib",
+    "/usr/local/lib",
+    "/usr/local/llvm*/lib",
+    "/usr/local/opt/llvm*/lib",
+    "/opt/homebrew/opt/llvm*/lib",
+    "/opt/local/libexec/llvm-*/lib",
+    "/home/linuxbrew/.linuxbrew/opt/llvm*/lib",
+    #[cfg(windows)]
+    "C:/Program Files/LLVM/bin",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Installation {
+    pub library: PathBuf,
+    /// The major version, where the path tells it.
+    pub version: Option<u32>,
+}
+
+impl Installation {
+    fn at(library: PathBuf) -> Installation {
+        Installation { version: version_in(&library), library }
+    }
+
+    pub fn is_from_rust(&self) -> bool {
+        self.library.file_name().is_some_and(|name| name.to_string_lossy().contains("-rust-"))
+            || self.library.components().any(|part| part.as_os_str() == "toolchains")
+    }
+}
+
+/// Every supported libLLVM on this machine, the default first.
+pub fn installations() -> Vec<Installation> {
+    let system = SYSTEM_FOLDERS.iter().flat_map(|pattern| expand(pattern));
+    let beside_tools = env::var_os("PATH").into_iter().flat_map(|path| env::split_paths(&path).collect::<Vec<_>>());
+    let beside_tools = beside_tools.filter(|folder| folder.is_absolute() && folder.join("llvm-as").is_file());
+    let folders = system.chain(beside_tools.map(|folder| folder.join("../lib"))).chain(rust_toolchains());
+    let mut found: Vec<Installation> = Vec::new();
+    for installation in folders.flat_map(|folder| libraries_in(&folder)) {
+        if installation.version.is_none_or(|version| version >= OLDEST_SUPPORTED) && !found.contains(&installation) {
+            found.push(installation);
+        }
+    }
+    // Among equals, a distribution's build has the most targets, and a stable Rust's has seen the most use.
+    found.sort_by_key(|it| {
+        (std::cmp::Reverse(it.version), it.is_from_rust(), it.library.to_string_lossy().contains("nightly"))
+    });
+    found
+}
+
+/// The candidates for a user's choice, best first: a major version, a library, or an installation or build folder.
+/// Without a choice, all that are installed.
+pub fn select(choice: Option<&str>) -> Result<Vec<Installation>, String> {
+    const ADVICE: &str = "install your system's LLVM package (14 or later) or a Rust toolchain, which includes one";
+    let Some(choice) = choice else {
+        let found = installations();
+        return if found.is_empty() { Err(format!("no LLVM was found: {ADVICE}")) } else { Ok(found) };
+    };
+    if let Ok(version) = choice.parse::<u32>() {
+        if version < OLDEST_SUPPORTED {
+            return Err(too_old(version));
+        }
+        let (wanted, others): (Vec<_>, Vec<_>) =
+            installations().into_iter().partition(|it| it.version == Some(version));
+        let mut others: Vec<_> = others.iter().filter_map(|it| Some(it.version?.to_string())).collect();
+        others.dedup();
+        return match (wanted.is_empty(), others.is_empty()) {
+            (false, _) => Ok(wanted),
+            (true, true) => Err(format!("LLVM {version} was not found: {ADVICE}")),
+            (true, false) => Err(format!("LLVM {version} was not found; installed versions: {}", others.join(", "))),
+        };
+    }
+    let path = Path::new(choice).canonicalize().map_err(|error| format!("cannot use `{choice}` as LLVM: {error}"))?;
+    if !path.is_dir() {
+        return Ok(vec![Installation::at(path)]);
+    }
+    let folders = ["", "lib", "lib64", "bin", "../lib"].map(|folder| path.join(folder));
+    let mut found =
+        folders.iter().map(|folder| libraries_in(folder)).find(|found| !found.is_empty()).ok_or_else(|| {
+            format!("there is no shared libLLVM in `{choice}`; a build needs -DLLVM_BUILD_LLVM_DYLIB=ON to make one")
+        })?;
+    found.sort_by_key(|it| std::cmp::Reverse(it.version));
+    Ok(found)
+}
+
+pub(crate) fn too_old(version: impl std::fmt::Display) -> String {
+    format!("LLVM {version} is too old: the oldest supported version is {OLDEST_SUPPORTED}")
+}
+
+fn expand(pattern: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    glob::glob(pattern).into_iter().flatten().flatten()
+}
+
+/// Read from the disk: running `rustc` would obey a toolchain file in the current folder.
+fn rust_toolchains() -> impl Iterator<Item = PathBuf> {
+    let home = env::var_os("RUSTUP_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".rustup")));
+    let toolchains = home.filter(|home| home.is_absolute()).and_then(|home| home.join("toolchains").read_dir().ok());
+    let mut folders: Vec<_> =
+        toolchains.into_iter().flatten().flatten().map(|entry| entry.path().join("lib")).collect();
+    folders.sort();
+    folders.into_iter().rev()
+}
+
+fn libraries_in(folder: &Path) -> Vec<Installation> {
+    let is_library = |name: &str| {
+        let after = name.strip_prefix("libLLVM").filter(|after| after.starts_with(['.', '-']));
+        name == "LLVM-C.dll" || after.is_some_and(|after| [".so", ".dylib", ".dll"].iter().any(|it| after.contains(it)))
+    };
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let paths = entries.filter(|entry| is_library(&entry.file_name().to_string_lossy()));
+    let mut paths: Vec<_> = paths.filter_map(|entry| entry.path().canonicalize().ok()).collect();
+    paths.retain(|path| path.metadata().is_ok_and(|it| it.len() >= SMALLEST_LIBRARY));
+    paths.sort();
+    paths.dedup();
+    paths.into_iter().map(Installation::at).collect()
+}
+
+/// From `libLLVM-14.so.1`, `libLLVM.so.22.1` or `Cellar/llvm/19.1.7/lib/libLLVM.dylib`.
+fn version_in(library: &Path) -> Option<u32> {
+    let leading =
+        |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok().filter(|&major| major > 1);
+    let name = library.file_name()?.to_str()?;
+    let in_name = ["libLLVM-", "libLLVM.so.", "libLLVM."].iter().find_map(|prefix| leading(name.strip_prefix(prefix)?));
+    in_name.or_else(|| {
+        let prefix = library.parent()?.parent()?;
+        let is_llvm = |path: &Path| Some(path.file_name()?.to_str()?.starts_with("llvm"));
+        let folder = prefix.file_name()?.to_str()?.trim_start_matches("llvm").trim_start_matches(['-', '@']);
+        leading(folder).filter(|_| is_llvm(prefix) == Some(true) || prefix.parent().and_then(is_llvm) == Some(true))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_read_from_paths() {
+        for (path, version) in [
+            ("/usr/lib/libLLVM-14.so.1", Some(14)),
+            ("/usr/lib/libLLVM.so.22.1-rust-1.95.0-stable", Some(22)),
+            ("/opt/homebrew/Cellar/llvm/19.1.7/lib/libLLVM.dylib", Some(19)),
+            ("/opt/local/libexec/llvm-17/lib/libLLVM.dylib", Some(17)),
+            ("/toolchains/1.95.0/lib/libLLVM.dylib", None),
+        ] {
+            assert_eq!(version_in(Path::new(path)), version, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_folder_gives_its_library_and_not_a_linker_script() {
+        let folder = tempfile::tempdir().unwrap();
+        let choice = folder.path().to_str();
+        assert!(select(choice).unwrap_err().contains("no shared libLLVM"));
+
+        let lib = folder.path().canonicalize().unwrap().join("lib");
+        std::fs::create_dir(&lib).unwrap();
+        std::fs::write(lib.join("libLLVM-20.so"), "INPUT(libLLVM.so.20.1)").unwrap();
+        std::fs::File::create(lib.join("libLLVM.so.20.1")).unwrap().set_len(SMALLEST_LIBRARY).unwrap();
+        assert_eq!(select(choice), Ok(vec![Installation { library: lib.join("libLLVM.so.20.1"), version: Some(20) }]));
+    }
+}

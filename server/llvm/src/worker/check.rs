@@ -1,0 +1,96 @@
+//! Parses and verifies a module, to the same verdict as `llvm-as`.
+
+use std::mem::ManuallyDrop;
+use std::ptr;
+
+use inkwell::context::Context;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMValueRef;
+use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
+use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::module::Module;
+
+use crate::protocol::{Findings, Verdict};
+
+const CURRENT_DEBUG_VERSION: u64 = 3;
+
+/// Left alone, the parser verifies a module that has debug info, and aborts if it is invalid. Versions without this
+/// option do so anyway, and the supervisor reads their stderr.
+pub(super) fn configure(major: u32) {
+    if major >= 17 {
+        let arguments = [c"ll-analyzer".as_ptr(), c"-disable-auto-upgrade-debug-info".as_ptr()];
+        // SAFETY: the arguments are static C strings.
+        unsafe { LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) };
+    }
+}
+
+/// The module belongs to the context, and is freed with it.
+pub(super) type Parsed<'a> = ManuallyDrop<Module<'a>>;
+
+pub(super) fn parse<'a>(context: &'a Context, text: &[u8], name: &str) -> Result<Parsed<'a>, String> {
+    // The constructor that does not copy lets LLVM's lexer read past the end.
+    let buffer = MemoryBuffer::create_from_memory_range_copy(text, name);
+    context.create_module_from_ir(buffer).map(ManuallyDrop::new).map_err(|error| error.to_string_lossy().into_owned())
+}
+
+/// Leaves the module as LLVM's tools would go on with it: without its debug info, if that is broken.
+pub(super) fn check<'a>(context: &'a Context, text: Vec<u8>, name: &str) -> (Verdict, Option<Parsed<'a>>) {
+    let module = match parse(context, &text, name) {
+        Ok(module) => module,
+        Err(error) => return (parse_error(text, name, &error), None),
+    };
+    drop(text);
+    let verify = || module.verify().err().map_or_else(String::new, |output| output.to_string_lossy().into_owned());
+    let has_debug_version = debug_version(&module) == Some(CURRENT_DEBUG_VERSION);
+    let lacks_debug_version = !has_debug_version && module.strip_debug_info();
+    let all = verify();
+    let errors = if !all.is_empty() && module.strip_debug_info() { verify() } else { all.clone() };
+    let unknown = module.get_functions().filter(|function| function.get_intrinsic_id() == 0);
+    let names = unknown.map(|function| function.get_name().to_string_lossy().into_owned());
+    let unknown_intrinsics = names.filter(|name| name.starts_with("llvm.")).collect();
+    (
+        Verdict::Parsed(Findings { all, errors, has_debug_version, lacks_debug_version, unknown_intrinsics }),
+        Some(module),
+    )
+}
+
+/// Reads `name:line:column: error: message`.
+fn parse_error(mut text: Vec<u8>, name: &str, error: &str) -> Verdict {
+    // LLVM counts lines by `\n` but columns from `\r` too, so a lone `\r` makes its position ambiguous.
+    let lone_returns: Vec<_> =
+        (0..text.len()).filter(|&at| text[at] == b'\r' && text.get(at + 1) != Some(&b'\n')).collect();
+    if !lone_returns.is_empty() {
+        lone_returns.into_iter().for_each(|at| text[at] = b'\n');
+        if let Err(error) = parse(&Context::create(), &text, name) {
+            return parse_error(text, name, &error);
+        }
+    }
+    let first_line = error.strip_prefix(name).unwrap_or(error).lines().next().unwrap_or_default();
+    let (place, message) = first_line.split_once("error: ").unwrap_or(("", first_line));
+    let mut numbers = place.split(':').filter_map(|number| number.parse::<usize>().ok());
+    let (line, column) = (numbers.next().unwrap_or(1), numbers.next().unwrap_or(1));
+    let line_start: usize =
+        text.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1)).map(<[u8]>::len).sum();
+    Verdict::ParseError { offset: (line_start + column.saturating_sub(1)).min(text.len()), message: message.to_owned() }
+}
+
+/// The C API's own accessor crashes on module flags that are malformed.
+fn debug_version(module: &Module) -> Option<u64> {
+    let (module, name) = (module.as_mut_ptr(), c"llvm.module.flags".as_ptr());
+    // SAFETY: each list has room for the count that LLVM gave, and each operand is tested before it is read.
+    unsafe {
+        let mut flags = vec![ptr::null_mut(); LLVMGetNamedMetadataNumOperands(module, name) as usize];
+        LLVMGetNamedMetadataOperands(module, name, flags.as_mut_ptr());
+        flags.into_iter().filter(|&flag| LLVMGetMDNodeNumOperands(flag) == 3).find_map(|flag| {
+            let mut operands: [LLVMValueRef; 3] = [ptr::null_mut(); 3];
+            LLVMGetMDNodeOperands(flag, operands.as_mut_ptr());
+            let [_, key, value] = operands.map(|operand| Some(operand).filter(|operand| !operand.is_null()));
+            let mut length = 0;
+            let text = Some(LLVMGetMDString(key?, &mut length)).filter(|text| !text.is_null())?;
+            let is_version = std::slice::from_raw_parts(text.cast::<u8>(), length as usize) == b"Debug Info Version";
+            value
+                .filter(|&value| is_version && !LLVMIsAConstantInt(value).is_null())
+                .map(|it| LLVMConstIntGetZExtValue(it))
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! Verifies, optimises and emits a module.
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Mutex, PoisonError};
+
+use inkwell::OptimizationLevel;
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::context::Context;
+use inkwell::llvm_sys::LLVMDiagnosticSeverity;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
+use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{FileType, TargetMachine};
+
+use super::{check, constructors, target};
+use crate::protocol::{CompileOptions, Compiled, Emit, Optimization, Verdict};
+
+/// What LLVM has reported during this job, and whether each is an error.
+static REPORTS: Mutex<Vec<(bool, String)>> = Mutex::new(Vec::new());
+
+/// Without a handler, an error during code generation exits the process.
+extern "C" fn collect(diagnostic: LLVMDiagnosticInfoRef, _: *mut c_void) {
+    // SAFETY: LLVM passes a live diagnostic, and the description is ours to free.
+    unsafe {
+        let is_error = match LLVMGetDiagInfoSeverity(diagnostic) {
+            LLVMDiagnosticSeverity::LLVMDSError => true,
+            LLVMDiagnosticSeverity::LLVMDSWarning => false,
+            _ => return,
+        };
+        let description = LLVMGetDiagInfoDescription(diagnostic);
+        let text = CStr::from_ptr(description).to_string_lossy().trim_end().to_owned();
+        LLVMDisposeMessage(description);
+        REPORTS.lock().unwrap_or_else(PoisonError::into_inner).push((is_error, text));
+    }
+}
+
+pub(super) fn compile(
+    context: &Context,
+    text: Vec<u8>,
+    name: &str,
+    options: &CompileOptions,
+    major: u32,
+) -> (Compiled, Vec<u8>) {
+    let (findings, module) = match check::check(context, text, name) {
+        (Verdict::Parsed(findings), Some(module)) if findings.errors.is_empty() => (findings, module),
+        _ => return (Compiled::Invalid, Vec::new()),
+    };
+    // SAFETY: the handler uses no context pointer.
+    unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(collect), std::ptr::null_mut()) };
+    let output = translate(context, &module, options, major);
+
+    let reports = std::mem::take(&mut *REPORTS.lock().unwrap_or_else(PoisonError::into_inner));
+    let texts =
+        |errors: bool| reports.iter().filter(|report| report.0 == errors).map(|report| report.1.clone()).collect();
+    let has_findings =
+        !findings.all.is_empty() || findings.lacks_debug_version || !findings.unknown_intrinsics.is_empty();
+    match output {
+        _ if reports.iter().any(|report| report.0) => (Compiled::Failed(texts(true)), Vec::new()),
+        Ok(bytes) => (Compiled::Done { has_findings, warnings: texts(false) }, bytes),
+        Err(reason) => (Compiled::Refused(reason), Vec::new()),
+    }
+}
+
+fn translate(context: &Context, module: &Module, options: &CompileOptions, major: u32) -> Result<Vec<u8>, String> {
+    let level = match options.optimization {
+        Some(Optimization::O0) => OptimizationLevel::None,
+        Some(Optimization::O1) => OptimizationLevel::Less,
+        Some(Optimization::O3) => OptimizationLevel::Aggressive,
+        _ => OptimizationLevel::Default,
+    };
+    let machine = target::machine(&options.target, level)?;
+    if let Some(level) = options.optimization {
+        prefer_size(context, module, level);
+        // Later versions optimise for size by the functions' attributes alone.
+        let is_by_attributes = major >= 23 && matches!(level, Optimization::Os | Optimization::Oz);
+        let pipeline = if is_by_attributes { Optimization::O2 } else { level };
+        run_passes(module, &format!("default<{pipeline:?}>"), &machine, level)?;
+    }
+    if let Some(passes) = &options.passes {
+        run_passes(module, passes, &machine, options.optimization.unwrap_or(Optimization::O2))?;
+    }
+    let bytes = |buffer: MemoryBuffer| buffer.as_slice().to_vec();
+    let kind = match options.emit {
+        Emit::Text => return Ok(module.print_to_string().to_bytes().to_vec()),
+        Emit::Bitcode => return Ok(bytes(module.write_bitcode_to_memory())),
+        Emit::Assembly => FileType::Assembly,
+        Emit::Object => FileType::Object,
+    };
+    constructors::lower(module, options.target.triple.as_deref().unwrap_or_default());
+    machine.set_asm_verbosity(true);
+    machine.write_to_memory_buffer(module, kind).map(bytes).map_err(|error| error.to_string())
+}
+
+/// With clang's choice of loop transformations for the level.
+fn run_passes(module: &Module, pipeline: &str, machine: &TargetMachine, level: Optimization) -> Result<(), String> {
+    let is_full = !matches!(level, Optimization::O0 | Optimization::O1);
+    let options = PassBuilderOptions::create();
+    options.set_loop_unrolling(is_full);
+    options.set_loop_interleaving(is_full);
+    options.set_loop_vectorization(is_full && level != Optimization::Oz);
+    options.set_loop_slp_vectorization(is_full);
+    module.run_passes(pipeline, machine, options).map_err(|error| {
+        let message = error.to_string();
+        // LLVM's allocator for errors is not the one that inkwell would free this with.
+        std::mem::forget(error);
+        message
+    })
+}
+
+/// Most of `-Os` and `-Oz` is in attributes, which clang puts on each function.
+fn prefer_size(context: &Context, module: &Module, level: Optimization) {
+    let names: &[&str] = match level {
+        Optimization::Os => &["optsize"],
+        Optimization::Oz => &["optsize", "minsize"],
+        _ => return,
+    };
+    for function in module.get_functions().filter(|function| !function.as_global_value().is_declaration()) {
+        let has = |name| {
+            function.get_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name)).is_some()
+        };
+        for name in names.iter().filter(|_| !has("optnone") && !has("optdebug")) {
+            let attribute = context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
+            function.add_attribute(AttributeLoc::Function, attribute);
+        }
+    }
+}
