@@ -1,0 +1,87 @@
+//! Harmless text to put in the place of an item or instruction, so that LLVM looks past it.
+
+use ll_analysis::{Function, GlobalKind, LocalKind, PlacedItem, Snapshot, Type};
+use ll_syntax::{ItemKind, Keyword, Name, Opcode, Shape, TextRange, Word};
+
+/// A function's body, and a body that does nothing.
+pub(super) fn body(snapshot: &Snapshot, function: &PlacedItem) -> Option<(TextRange, &'static str)> {
+    let header = snapshot.signature(function)?.global().filter(|it| it.value_type != Type::Unknown)?.header_length;
+    (function.kind == ItemKind::Define)
+        .then(|| (TextRange::new(function.range.start() + header, function.range.end()), " { unreachable }"))
+}
+
+/// A declaration of a variable, with what its uses depend on: its type, address space and whether it is per thread.
+pub(super) fn variable(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
+    let global = snapshot.signature(item)?.global().filter(|it| it.value_type != Type::Unknown)?;
+    if !matches!(global.kind, GlobalKind::Variable | GlobalKind::Constant) {
+        return None;
+    }
+    let header = snapshot.slice(TextRange::at(item.range.start(), global.header_length));
+    let parse = ll_syntax::parse(&header);
+    let node = parse.root().nodes().next()?;
+    let is_kept = |word| matches!(word, Word::Keyword(Keyword::ThreadLocal | Keyword::Addrspace));
+    let kept: String = node.attributes().filter(|it| is_kept(it.word())).map(|it| format!("{} ", *it)).collect();
+    Some(format!("{} = external {kept}global {}", snapshot.slice(item.name), node.ty()?.0))
+}
+
+/// Text that defines the item's name and no more. There is none for an item whose uses need more than that.
+pub(super) fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
+    let symbol = snapshot.symbol_of(item);
+    let is_first = symbol.as_ref().is_some_and(|symbol| snapshot.definition(symbol).as_ref() == Some(item));
+    let name = snapshot.slice(item.name);
+    let global = snapshot.signature(item).and_then(|signature| signature.global());
+    let space = match global.map(|global| snapshot.imports_at(item.range.start()).resolve(&global.pointer_type)) {
+        Some(Type::Pointer { space, .. }) => format!("addrspace({space})"),
+        _ => String::new(),
+    };
+    // With typed pointers, every use spells the global's type.
+    let has_opaque_pointers = snapshot.llvm().is_some_and(|llvm| llvm >= 16);
+    let ty = global.map(|global| &global.value_type).filter(|ty| !has_opaque_pointers && **ty != Type::Unknown);
+    match (item.kind, ty) {
+        _ if !is_first => Some(String::new()),
+        (ItemKind::Metadata, _) if matches!(symbol.as_ref()?.name, Name::Number(_)) => Some(format!("{name} = !{{}}")),
+        (ItemKind::Comdat, _) => Some(format!("{name} = comdat any")),
+        (ItemKind::Type, _) => None,
+        // LLVM would check the stand-in against what it knows of the name.
+        (ItemKind::Declare, _) if symbol.as_ref()?.is_intrinsic() => {
+            global.and_then(|global| match &global.value_type {
+                Type::Function(ty) => Some(format!("declare {} {name}{}", ty.result, ty.param_list())),
+                _ => None,
+            })
+        }
+        (ItemKind::Global, _) if symbol.as_ref()?.is_intrinsic() => Some(String::new()),
+        (ItemKind::Define | ItemKind::Declare, Some(Type::Function(ty))) => {
+            Some(format!("define {} {name}{} {space} {{ unreachable }}", ty.result, ty.param_list()))
+        }
+        (ItemKind::Global, Some(ty)) => Some(format!("{name} = external {space} global {ty}")),
+        (ItemKind::Define | ItemKind::Declare | ItemKind::Global, _) if !has_opaque_pointers => None,
+        (ItemKind::Define | ItemKind::Declare, _) => Some(format!("define void {name}() {space} {{ unreachable }}")),
+        (ItemKind::Global, _) => Some(format!("{name} = {space} global i8 0")),
+        _ => Some(String::new()),
+    }
+}
+
+/// An instruction that gives the statement's result, if it has one, and does nothing. There is none for a statement
+/// that others depend on for more than its value.
+pub(super) fn instruction(function: &Function, index: usize) -> Option<String> {
+    let placed = &function.statements[index];
+    let is_structural = |opcode: Opcode| {
+        opcode.is_terminator() || matches!(opcode.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad)
+    };
+    let block = function.blocks.get(function.blocks.partition_point(|block| block.statements.end <= index))?;
+    let is_last = block.statements.end == index + 1;
+    if placed.opcode().is_some_and(is_structural) || is_last || !block.statements.contains(&index) {
+        return None;
+    }
+    let from = function.locals.partition_point(|local| local.statement < index);
+    let mut defined = function.locals[from..].iter().take_while(|local| local.statement == index);
+    let Some(result) = defined.find(|local| local.kind == LocalKind::Result) else {
+        return placed.statement.name.is_none().then(String::new);
+    };
+    // What its uses expect, since a wrong type may be the very fault.
+    let used = function.uses().find(|(_, used)| used.name == result.name).map(|(_, used)| &used.ty);
+    match used.unwrap_or(&Type::BOOL) {
+        &Type::Unknown | &Type::TOKEN | &Type::LABEL | &Type::VOID => None,
+        ty => Some(format!("%{} = freeze {ty} undef", result.name)).filter(|_| !result.is_ambiguous),
+    }
+}

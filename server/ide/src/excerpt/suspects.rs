@@ -1,0 +1,91 @@
+//! Some verifier messages name nothing. Their cause is found by bisection: the first suspect that, with all later
+//! ones replaced by stand-ins, still makes the verifier say it.
+
+use ll_analysis::{PlacedItem, Snapshot};
+use ll_syntax::{ItemKind, Kind, Lexer, Name, TextRange};
+
+use super::{Draft, stand_in};
+
+#[derive(Clone)]
+pub struct Suspect {
+    /// Where to report the message.
+    pub place: TextRange,
+    pub item: PlacedItem,
+    replaced: TextRange,
+    stand_in: String,
+    /// A numbered node must be kept in use, or the verifier will not look at it.
+    node: Option<u32>,
+}
+
+impl Draft {
+    /// Nodes first, then the lists and globals that use them.
+    pub fn suspects(&self, snapshot: &Snapshot) -> Vec<Suspect> {
+        let is_suspect = |item: &PlacedItem| {
+            matches!(item.kind, ItemKind::Metadata | ItemKind::Global | ItemKind::Declare | ItemKind::Define)
+                && !self.is_patched(item.range.start())
+        };
+        let suspect = |item: PlacedItem| {
+            let name = snapshot.symbol_of(&item)?.name;
+            let node =
+                if let (ItemKind::Metadata, Name::Number(number)) = (item.kind, name) { Some(number) } else { None };
+            Some(Suspect {
+                place: item.name,
+                item,
+                replaced: item.range,
+                stand_in: stand_in::item(snapshot, &item)?,
+                node,
+            })
+        };
+        let mut suspects: Vec<_> = self.items(snapshot).filter(is_suspect).filter_map(suspect).collect();
+        suspects.sort_by_key(|suspect| (suspect.node.is_none(), suspect.item.kind != ItemKind::Metadata));
+        suspects
+    }
+
+    /// The draft with all suspects but the first `kept` replaced.
+    pub fn with_suspects(&self, snapshot: &Snapshot, suspects: &[Suspect], kept: usize) -> Draft {
+        let mut draft = self.clone();
+        for suspect in &suspects[kept..] {
+            draft.patch(suspect.replaced, suspect.stand_in.clone());
+        }
+        let is_emptied = |function: &PlacedItem| suspects[kept..].iter().any(|it| it.replaced == function.range);
+        draft.hide_block_addresses(snapshot, is_emptied);
+        if self.suffix.is_empty() {
+            draft.append_node_list("!ll-analyzer.kept", suspects[..kept].iter().filter_map(|suspect| suspect.node));
+            draft.append_debug_version();
+        }
+        draft
+    }
+}
+
+impl Suspect {
+    /// The parts that may be at fault in turn: a function's instructions, or the nodes of a named list.
+    pub fn parts(&self, snapshot: &Snapshot) -> Vec<Suspect> {
+        let part = |place, replaced, stand_in| Suspect { place, item: self.item, replaced, stand_in, node: None };
+        if self.item.kind == ItemKind::Metadata && self.node.is_none() {
+            let (text, start) = (snapshot.slice(self.item.range), self.item.range.start());
+            let tokens: Vec<_> = Lexer::new(&text).significant_until(text.len()).collect();
+            let entries = tokens.windows(2).filter(|pair| pair[1].kind == Kind::MetadataId);
+            let entry = |pair: &[ll_syntax::Lexeme]| {
+                let (before, node) = (pair[0], pair[1]);
+                let definition = snapshot.definition(&ll_syntax::Symbol::new(
+                    ll_syntax::Namespace::Metadata,
+                    Name::from_token(node.text(&text)),
+                ))?;
+                let replaced =
+                    if before.kind == Kind::Comma { before.range().cover(node.range()) } else { node.range() };
+                Some(part(definition.name, replaced + start, String::new()))
+            };
+            return entries.filter_map(entry).collect();
+        }
+        let instructions = snapshot.with_function(&self.item, |function| {
+            let code = function.statements.iter().enumerate().filter(|(_, placed)| placed.is_code());
+            let stand_in = |index: usize| {
+                let is_plain_terminator = function.statements[index].opcode().is_some_and(|it| it.is_terminator())
+                    && function.statements[index].statement.ty == ll_analysis::Type::VOID;
+                stand_in::instruction(function, index).or(is_plain_terminator.then(|| "unreachable".to_owned()))
+            };
+            code.filter_map(|(index, placed)| Some(part(placed.range(), placed.range(), stand_in(index)?))).collect()
+        });
+        instructions.unwrap_or_default()
+    }
+}

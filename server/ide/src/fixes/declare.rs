@@ -1,0 +1,65 @@
+//! Declares a missing function from a call to it.
+
+use ll_analysis::{Code, Diagnostic, Edit, Fix, Operation, Snapshot, Type};
+use ll_syntax::{Class, Shape, Symbol, TextRange, TextSize, ast};
+
+use crate::cursor::statement_at;
+
+/// A call to a function that has no declaration.
+pub struct Call {
+    pub callee: Symbol,
+    /// The `declare` that the call implies.
+    pub declaration: String,
+    /// The named types in it, as definitions.
+    pub types: String,
+    callee_range: TextRange,
+    end_of_caller: TextSize,
+}
+
+impl Call {
+    fn at(snapshot: &Snapshot, offset: TextSize) -> Option<Call> {
+        let tree = snapshot.tree_at(offset);
+        let syntax = statement_at(&tree, offset).filter(|node| !node.is_broken()).and_then(ast::Operation::cast)?;
+        let call = Operation::new(syntax, snapshot.imports_at(offset)).filter(|it| it.opcode.shape() == Shape::Call)?;
+        let token = call.operands.first()?.value?.token().filter(|token| token.range().contains_inclusive(offset))?;
+        let callee = token.symbol().filter(|symbol| snapshot.definition(symbol).is_none())?;
+        let ty = call.callee_type();
+        if std::iter::once(&ty.result).chain(&ty.params).any(|ty| *ty == Type::Unknown) {
+            return None;
+        }
+        let convention =
+            syntax.attribute_of_class(Class::CallingConvention).map_or(String::new(), |it| format!("{} ", *it));
+        let mut types = std::collections::BTreeSet::new();
+        syntax.for_each_token(|token| {
+            types.extend(token.symbol().filter(|it| it.namespace == ll_syntax::Namespace::Type))
+        });
+        Some(Call {
+            declaration: format!("declare {convention}{} {callee}{}", ty.result, ty.param_list()),
+            types: types.iter().map(|name| format!("{name} = type opaque\n")).collect(),
+            callee,
+            callee_range: token.range(),
+            end_of_caller: snapshot.item_at(offset)?.range.end(),
+        })
+    }
+
+    /// Adds `declaration`, and calls the function by the name that it has there.
+    pub fn declare(&self, snapshot: &Snapshot, declaration: &str) -> Option<Fix> {
+        let declared = ll_syntax::items(declaration).first()?.symbol(declaration)?;
+        let rename = (declared != self.callee).then(|| Edit::Replace(self.callee_range, declared.to_string()));
+        if snapshot.definition(&declared).is_some() {
+            return Some(Fix::new(format!("Change to `{declared}`"), rename));
+        }
+        let add = Edit::Replace(TextRange::empty(self.end_of_caller), format!("\n\n{declaration}"));
+        Some(Fix::new(format!("Add `{declaration}`"), rename.into_iter().chain([add])))
+    }
+}
+
+pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
+    let call = Call::at(snapshot, Some(diagnostic).filter(|it| it.code == Code::UndefinedGlobal)?.range.start())?;
+    // Only LLVM knows an intrinsic's declaration.
+    call.declare(snapshot, &call.declaration).filter(|_| !call.callee.is_intrinsic())
+}
+
+pub fn undeclared_intrinsic_at(snapshot: &Snapshot, offset: TextSize) -> Option<Call> {
+    Call::at(snapshot, offset).filter(|call| call.callee.is_intrinsic())
+}

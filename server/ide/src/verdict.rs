@@ -1,0 +1,169 @@
+//! Turns what LLVM has said of an excerpt into diagnostics on the user's own text.
+
+mod locate;
+mod messages;
+mod versions;
+
+use ll_analysis::{Code, Diagnostic, Snapshot};
+use ll_syntax::{ItemKind, Kind, Lexer, Namespace, Symbol, TextRange, TextSize};
+
+pub use locate::{Located, Locator};
+pub use messages::{Message, messages};
+pub use versions::add_version_advice;
+pub(crate) use versions::{MIXED_POINTERS, NUMBERING_GAP};
+
+use crate::cursor::statement_at;
+use crate::line_range;
+
+/// Gives the major versions that are installed. Finding them reads the disk, so it is done only for advice.
+pub type Installed = fn() -> &'static [u32];
+
+/// LLVM's parse error at an offset of the document.
+pub fn parse_error(snapshot: &Snapshot, offset: TextSize, message: &str, installed: Installed) -> Diagnostic {
+    let message = messages::printable(message);
+    let range = token_near(snapshot, offset);
+    versions::explain(snapshot, offset, range, &message, installed).unwrap_or_else(|| {
+        let diagnostic =
+            Diagnostic::new(Code::LlvmParse, late_error(snapshot, range, &message).unwrap_or(range), message);
+        versions::with_producer(snapshot, diagnostic, installed)
+    })
+}
+
+/// The token at an offset, or the last one before the end of the text.
+fn token_near(snapshot: &Snapshot, offset: TextSize) -> TextRange {
+    let last_end = snapshot.item_before(offset).map_or(snapshot.end(), |item| item.range.end());
+    let offset = if offset < snapshot.end() { offset } else { last_end.checked_sub(1.into()).unwrap_or_default() };
+    let tree = snapshot.tree_at(offset);
+    tree.root().descend(offset).map_or(TextRange::empty(offset), |(_, token)| token.range())
+}
+
+/// LLVM reports some faults at the token after them, which may start the next statement or item.
+fn late_error(snapshot: &Snapshot, token: TextRange, message: &str) -> Option<TextRange> {
+    const ABOUT_A_START: &[&str] = &[
+        "redefinition",
+        "expected top-level",
+        "expected instruction",
+        "numbered",
+        "multiple definition",
+        "forward ref",
+        "recursive",
+        "cannot have a name",
+        "debug record",
+        "llvm.dbg",
+        "already used",
+    ];
+    let tree = snapshot.tree_at(token.start());
+    let starts_statement = statement_at(&tree, token.start()).is_none_or(|node| node.range().start() == token.start());
+    let is_late = ["expected", "invalid", "missing", "alignment", "huge", "unknown", "uselistorder"]
+        .iter()
+        .any(|start| message.starts_with(start));
+    if !starts_statement || !is_late || ABOUT_A_START.iter().any(|words| message.contains(words)) {
+        return None;
+    }
+    let item = snapshot.item_before(token.start().checked_sub(1.into())?)?;
+    let text = snapshot.slice(TextRange::new(item.range.start(), token.start()));
+    Some(Lexer::new(&text).significant_until(text.len()).last()?.range() + item.range.start())
+}
+
+/// Where to report what belongs to the module as a whole.
+pub fn module_start(snapshot: &Snapshot) -> TextRange {
+    let first = snapshot.items_where(|_| true).next().map_or(TextSize::new(0), |item| item.range.start());
+    TextRange::new(first, line_range(snapshot.text(), first).end().max(first))
+}
+
+pub fn lacks_debug_version(snapshot: &Snapshot) -> Diagnostic {
+    let list = |name| snapshot.definition(&Symbol::named(Namespace::Metadata, name)).map(|item| item.name);
+    let first_node =
+        || snapshot.items_where(|kind| kind == ItemKind::Metadata).find(|it| snapshot.slice(it.range).contains("!DI"));
+    let range = debug_version_flag(snapshot).or_else(|| list("llvm.dbg.cu")).or_else(|| Some(first_node()?.name));
+    let message = "LLVM will drop the debug info, since the module does not have the current \"Debug Info Version\"";
+    Diagnostic::new(Code::BrokenDebugInfo, range.unwrap_or_else(|| module_start(snapshot)), message)
+        .note("`!llvm.module.flags` must list a node `!{i32 2, !\"Debug Info Version\", i32 3}`")
+}
+
+/// The nodes that a named list holds.
+fn listed_nodes(snapshot: &Snapshot, list: &str) -> Vec<ll_analysis::PlacedItem> {
+    let nodes = |item: ll_analysis::PlacedItem| {
+        let text = snapshot.slice(item.range);
+        let ids = Lexer::new(&text).filter(|token| token.kind == Kind::MetadataId);
+        let node = |id: ll_syntax::Lexeme| {
+            snapshot.definition(&Symbol::new(Namespace::Metadata, ll_syntax::Name::from_token(id.text(&text))))
+        };
+        ids.filter_map(node).collect::<Vec<_>>()
+    };
+    snapshot.definitions(&Symbol::named(Namespace::Metadata, list)).flat_map(nodes).collect()
+}
+
+/// The module flag that gives the version of the debug info.
+fn debug_version_flag(snapshot: &Snapshot) -> Option<TextRange> {
+    let mut flags = listed_nodes(snapshot, "llvm.module.flags").into_iter();
+    flags.find(|flag| snapshot.slice(flag.range).contains("\"Debug Info Version\"")).map(|flag| flag.range)
+}
+
+/// The declaration of an intrinsic that LLVM does not know.
+pub fn unknown_intrinsic(snapshot: &Snapshot, name: &str, meant: Option<&str>) -> Option<Diagnostic> {
+    let symbol = Symbol::named(Namespace::Global, &ll_syntax::escape(name.as_bytes()));
+    let declaration = snapshot.definition(&symbol)?;
+    let llvm = snapshot.llvm()?;
+    let diagnostic =
+        Diagnostic::new(Code::UnknownIntrinsic, declaration.name, format!("LLVM {llvm} has no intrinsic `{symbol}`"));
+    Some(diagnostic.note(match meant {
+        Some(meant) => format!("did you mean `@{meant}`?"),
+        None => "LLVM takes it for an ordinary function, which the linker will not find".to_owned(),
+    }))
+}
+
+/// Whether one of our own errors already tells of the fault that LLVM's verifier has found.
+pub fn is_told(snapshot: &Snapshot, found: &Diagnostic, own: &[Diagnostic]) -> bool {
+    const FLOW_FAULTS: &[&str] = &[
+        "PHI nodes not grouped",
+        "PHINode should",
+        "PHI node entries",
+        "Instruction does not dominate",
+        "Only PHI nodes",
+    ];
+    let offset = found.range.start();
+    let tree = snapshot.tree_at(offset);
+    // We report one stray instruction where LLVM reports each phi after it.
+    let scope = match FLOW_FAULTS.iter().any(|start| found.message.starts_with(start)) {
+        true => snapshot.item_at(offset).map(|item| item.range),
+        false => statement_at(&tree, offset).map(|node| node.range()),
+    };
+    scope.is_some_and(|scope| own.iter().any(|own| own.is_error() && scope.contains_range(own.range)))
+}
+
+pub fn is_in_summary(snapshot: &Snapshot, offset: TextSize) -> bool {
+    snapshot.item_at(offset).is_some_and(|item| item.kind == ItemKind::Summary)
+}
+
+/// An error from code generation, on the inline assembly or the function that it mentions.
+pub fn codegen_error(snapshot: &Snapshot, report: &str) -> Diagnostic {
+    let mut lines = report.lines();
+    let headline = lines.next().unwrap_or_default();
+    let message =
+        headline.strip_prefix("<inline asm>").and_then(|rest| rest.split_once(' ')).map_or(headline, |(_, rest)| rest);
+    let assembly =
+        lines.next().and_then(|line| line.split_whitespace().next()).filter(|_| headline.starts_with("<inline asm>"));
+    let needle = assembly.or_else(|| headline.split('\'').nth(1));
+    let in_assembly = |item: ll_analysis::PlacedItem| {
+        let text = snapshot.slice(item.range);
+        let tokens: Vec<_> = Lexer::new(&text).significant_until(text.len()).collect();
+        let is_culprit = |token: &&ll_syntax::Lexeme| {
+            token.kind == Kind::String && needle.is_some_and(|it| token.text(&text).contains(it))
+        };
+        let mut strings = tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.text(&text) == "asm")
+            .flat_map(|(at, _)| tokens[at..].iter().take(7));
+        Some(strings.find(is_culprit)?.range() + item.range.start())
+    };
+    let in_function = || {
+        let name = headline.split_once("in function ")?.1.split_whitespace().next()?;
+        Some(snapshot.definition(&Symbol::named(Namespace::Global, name))?.name)
+    };
+    let holders = snapshot.items_where(|kind| matches!(kind, ItemKind::Define | ItemKind::Other));
+    let range =
+        in_function().or_else(|| holders.into_iter().find_map(in_assembly)).unwrap_or_else(|| module_start(snapshot));
+    Diagnostic::new(Code::LlvmCodegen, range, messages::printable(message))
+}

@@ -1,0 +1,166 @@
+//! Explains a parse error that is due to syntax too new or too old for the chosen LLVM.
+
+use ll_analysis::{Code, Diagnostic, Snapshot};
+use ll_syntax::{
+    Attribute, Class, Element, Keyword, Kind, Node, Opcode, TextRange, TextSize, Token, Versions, Word, ast,
+};
+
+use super::Installed;
+use crate::cursor::statement_at;
+
+pub(crate) const NUMBERING_GAP: &str = "a gap in the numbering";
+pub(crate) const MIXED_POINTERS: &str = "a mix of `ptr` and typed pointers";
+
+struct Feature {
+    range: TextRange,
+    name: String,
+    versions: Versions,
+}
+
+/// `offset` is where LLVM stopped, and `token` the token there.
+pub(super) fn explain(
+    snapshot: &Snapshot,
+    offset: TextSize,
+    token: TextRange,
+    message: &str,
+    installed: Installed,
+) -> Option<Diagnostic> {
+    let llvm = snapshot.llvm()?;
+    let tree = snapshot.tree_at(offset);
+    let feature =
+        |name: &str, first| Some(Feature { range: token, name: name.to_owned(), versions: Versions::since(first) });
+    let at_token = match (tree.root().descend(offset), message.split_once(" expected to be numbered")) {
+        (Some((_, token)), _) if token.text().starts_with("/*") => feature("a `/* */` comment", 21),
+        (Some((_, token)), _) if token.text() == "ptr" && llvm == 15 => feature(MIXED_POINTERS, 16),
+        (_, Some((what, _))) if !message.contains("or greater") => {
+            feature(NUMBERING_GAP, if what.contains("variable") || what.contains("function") { 19 } else { 18 })
+        }
+        _ => None,
+    };
+    // LLVM stops at the first token that it does not know, or a little later.
+    let in_statement = || {
+        let mut features = Vec::new();
+        collect(statement_at(&tree, offset)?, &mut features);
+        let near = crate::line_range(snapshot.text(), offset).cover_offset(token.end());
+        features.into_iter().find(|it| {
+            !it.versions.contains(llvm)
+                && it.range.start() <= token.end() + TextSize::new(1)
+                && it.range.end() >= near.start()
+        })
+    };
+    let Feature { range, name, versions } = at_token.filter(|it| !it.versions.contains(llvm)).or_else(in_statement)?;
+    let age = if llvm < versions.first { "new" } else { "old" };
+    let diagnostic = Diagnostic::new(Code::LlvmVersion, range, format!("{name} is too {age} for LLVM {llvm}"));
+    Some(diagnostic.note(format!("it needs {versions}. {}", advice(snapshot, versions, installed))))
+}
+
+fn collect(node: Node, features: &mut Vec<Feature>) {
+    for child in node.children() {
+        match child {
+            Element::Node(inner) => collect(inner, features),
+            Element::Token(token) => features.extend(feature(node, token)),
+        }
+    }
+}
+
+fn feature(parent: Node, token: Token) -> Option<Feature> {
+    let has_arguments = parent.token(Kind::LParen).is_some();
+    let opcode = ast::Operation::cast(parent).and_then(ast::Operation::opcode);
+    let (name, versions) = match (token.kind(), token.word(), opcode) {
+        (Kind::Hash, ..) => ("a debug record".to_owned(), Versions::since(19)),
+        (Kind::SizedType, ..) if token.text().starts_with('b') => ("the byte type".to_owned(), Versions::since(23)),
+        (Kind::Float, ..) if token.text().contains(['n', 'p']) || token.text().starts_with('f') => {
+            ("this form of floating-point literal".to_owned(), Versions::since(23))
+        }
+        (Kind::MetadataClass, ..) => (
+            format!("`{}`", token.text()),
+            Versions::since(match token.text() {
+                "!DIAssignID" => 16,
+                "!DISubrangeType" | "!DIFixedPointType" => 21,
+                _ => return None,
+            }),
+        ),
+        (Kind::String, ..) if ast::Attribute::cast(parent)?.word() == Word::Keyword(Keyword::Addrspace) => {
+            ("a symbolic address space".to_owned(), Versions::since(16))
+        }
+        (_, Word::Keyword(Keyword::Target), _) if parent.kind() == Kind::TargetType => {
+            ("a target type".to_owned(), Versions::since(16))
+        }
+        (_, Word::Keyword(Keyword::Inrange), _) if parent.kind() == Kind::Attribute => {
+            ("`inrange(…)`".to_owned(), Versions::since(19))
+        }
+        (_, Word::Keyword(Keyword::Inrange), _) => ("`inrange` on an index".to_owned(), Versions::until(18)),
+        (_, Word::Attribute(Attribute::Uwtable), _) if has_arguments => {
+            ("`uwtable(…)`".to_owned(), Versions::since(15))
+        }
+        (Kind::Flag, Word::Keyword(flag), Some(opcode)) if let Some(first) = first_with_flag(opcode, flag) => {
+            (format!("`{flag}` on `{opcode}`"), Versions::since(first))
+        }
+        (Kind::FieldName, ..) if parent.kind() == Kind::Attribute => (
+            format!("`{}`", token.text()),
+            Versions::since(match token.text() {
+                "errnomem" => 21,
+                "target_mem0" | "target_mem1" => 22,
+                _ => return None,
+            }),
+        ),
+        (Kind::Word | Kind::Opcode | Kind::Flag | Kind::TypeKeyword, word, _) => {
+            let arguments = if parent.kind() == Kind::Attribute && has_arguments { "(…)" } else { "" };
+            (format!("`{}{arguments}`", token.text()), word.versions())
+        }
+        _ => return None,
+    };
+    Some(Feature { range: token.range(), name, versions })
+}
+
+/// For flags that an opcode got later than the word came.
+fn first_with_flag(opcode: Opcode, flag: Keyword) -> Option<u32> {
+    match (opcode, flag) {
+        (Opcode::Trunc | Opcode::GetElementPtr, Keyword::Nuw | Keyword::Nsw) | (Opcode::UiToFp, Keyword::Nneg) => {
+            Some(19)
+        }
+        (Opcode::FpTrunc | Opcode::FpExt, _) if flag.class() == Class::FastMath => Some(20),
+        (Opcode::UiToFp | Opcode::SiToFp, _) if flag.class() == Class::FastMath => Some(23),
+        _ => None,
+    }
+}
+
+/// What `!llvm.ident` says has made the file.
+fn producer(snapshot: &Snapshot) -> Option<String> {
+    let node = super::listed_nodes(snapshot, "llvm.ident").into_iter().next()?;
+    Some(super::messages::printable(snapshot.slice(node.range).split('"').nth(1)?))
+}
+
+fn advice(snapshot: &Snapshot, versions: Versions, installed: Installed) -> String {
+    let made_by = producer(snapshot).map_or(String::new(), |producer| format!("The file was made by \"{producer}\". "));
+    match installed().iter().filter(|&&version| versions.contains(version)).max() {
+        Some(version) => {
+            format!("{made_by}LLVM {version} is installed: choose it with `--llvm {version}` or the `llvm` setting")
+        }
+        None => format!("{made_by}No such LLVM is installed"),
+    }
+}
+
+/// For an error with no known cause in a file that a newer clang has made.
+pub(super) fn with_producer(snapshot: &Snapshot, diagnostic: Diagnostic, installed: Installed) -> Diagnostic {
+    let version = || {
+        // Apple's clang has version numbers of its own.
+        let producer = producer(snapshot).filter(|producer| !producer.starts_with("Apple"))?;
+        producer.split_once("clang version ")?.1.split('.').next()?.parse::<u32>().ok()
+    };
+    match version().filter(|&version| Some(version) > snapshot.llvm()) {
+        Some(version) => diagnostic
+            .note(format!("the syntax may be too new. {}", advice(snapshot, Versions::since(version), installed))),
+        None => diagnostic,
+    }
+}
+
+/// Says which installed LLVM would take what one of our own errors calls too old.
+pub fn add_version_advice(snapshot: &Snapshot, diagnostic: &mut Diagnostic, installed: Installed) {
+    if diagnostic.code == Code::RemovedConstantExpression
+        && let Some(versions) = Word::of(&snapshot.slice(diagnostic.range)).opcode().and_then(Opcode::constant_versions)
+        && let Some(note) = &mut diagnostic.note
+    {
+        *note += &format!(". {}", advice(snapshot, versions, installed));
+    }
+}
