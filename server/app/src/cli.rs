@@ -1,0 +1,84 @@
+//! The command line.
+
+mod check;
+mod compile;
+mod diagnose;
+mod fix;
+mod llvm;
+mod report;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::toolchain;
+
+/// A language server and command line for LLVM IR.
+#[derive(Parser)]
+#[command(name = "ll-analyzer", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Run the language server on stdin and stdout
+    #[arg(long)]
+    stdio: bool,
+
+    /// The LLVM to use: a major version, a libLLVM file, an installation or build folder, or `none`
+    /// [default: $LL_ANALYZER_LLVM, or else the newest found]
+    #[arg(long, global = true, value_name = "X")]
+    llvm: Option<String>,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 for success, 1 if the input has errors, 2 if the job could not be done.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report errors and warnings
+    Check(check::Arguments),
+    /// Write an object file, or assembly, bitcode or IR
+    Compile(compile::Arguments),
+    /// List the LLVM installations found, and mark the one in use
+    Llvm,
+}
+
+/// The exit status. The worst of several counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Success,
+    HasErrors,
+    Failed,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> ExitCode {
+        ExitCode::from(status as u8)
+    }
+}
+
+pub fn main() -> Status {
+    let Arguments { command, stdio, llvm: flag } = Arguments::parse();
+    let choice = flag.clone().or_else(|| std::env::var(toolchain::VARIABLE).ok());
+    let result = match command {
+        Some(Command::Check(arguments)) => check::run(&arguments, choice.as_deref()),
+        Some(Command::Compile(arguments)) => compile::run(arguments, choice.as_deref()),
+        Some(Command::Llvm) => llvm::run(choice.as_deref()),
+        None if !stdio && flag.is_none() && io::stdin().is_terminal() => {
+            Arguments::command().print_help().map(|()| Status::Success).map_err(Into::into)
+        }
+        None => crate::lsp::serve(flag).map(|is_clean| if is_clean { Status::Success } else { Status::HasErrors }),
+    };
+    result.unwrap_or_else(|error| {
+        // Whoever has closed the pipe has seen enough.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            _ = report::write_to_stderr(&report::failure(&error));
+        }
+        Status::Failed
+    })
+}
+
+fn start_llvm(choice: Option<&str>) -> Result<Option<ll_llvm::Llvm>> {
+    toolchain::start(choice).map_err(|reason| anyhow!(reason))
+}

@@ -1,0 +1,41 @@
+//! All that there is to say of one text: our own diagnostics and LLVM's.
+
+use anyhow::Result;
+use ll_analysis::{Diagnostic, Document, Options, Snapshot};
+use ll_ide::excerpt::Draft;
+use ll_ide::verdict::add_version_advice;
+use ll_llvm::{Control, Llvm};
+
+use crate::judge::{self, Judge};
+use crate::toolchain::installed_versions;
+
+/// Below this size, a second thread costs more than it saves.
+const LARGE_TEXT: usize = 256 << 10;
+
+pub fn open(text: &str, llvm: Option<&Llvm>) -> Document {
+    Document::new(text, Options { llvm: llvm.map(Llvm::major), ..Options::default() })
+}
+
+pub fn diagnose(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagnostic>> {
+    let is_large = snapshot.text().len_bytes() > LARGE_TEXT;
+    let Some(llvm) = llvm else {
+        if is_large {
+            snapshot.check_in_parallel();
+        }
+        return Ok(snapshot.diagnostics());
+    };
+    let excerpt = Draft::module(snapshot).finish(snapshot);
+    let first_run = || judge::first_run(llvm, &excerpt, Control::FOREGROUND);
+    // LLVM is the slower of the two, so it gets a processor to itself.
+    let (mut all, outcome) = std::thread::scope(|scope| {
+        let running = is_large.then(|| scope.spawn(first_run));
+        let own = snapshot.diagnostics();
+        (own, running.map_or_else(first_run, |it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
+    });
+    let judgement = Judge::new(llvm, snapshot, Control::FOREGROUND).module(outcome?, &all)?;
+    all.retain(|own| !judgement.overrules(snapshot, own));
+    all.iter_mut().for_each(|own| add_version_advice(snapshot, own, installed_versions));
+    all.extend(judgement.diagnostics);
+    all.sort_by_key(|diagnostic| diagnostic.range.start());
+    Ok(all)
+}

@@ -1,0 +1,126 @@
+//! Reads source files, and replaces files so that a failure leaves the old one whole.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
+use ll_analysis::MAX_FILE_SIZE;
+use ll_syntax::{Kind, Lexer};
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub struct SourceFile {
+    /// What messages call the file.
+    pub name: String,
+    pub text: String,
+    /// The encoding that a byte-order mark has named.
+    marked_encoding: Option<&'static Encoding>,
+    /// The offset in `text` of the first byte that did not decode. All such bytes are in comments.
+    first_undecoded: Option<usize>,
+}
+
+impl SourceFile {
+    pub fn read(path: &Path) -> Result<SourceFile> {
+        let name = if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() };
+        let bytes = read_bytes(path).with_context(|| format!("cannot read `{name}`"))?;
+        ensure!(!bytes.starts_with(b"BC\xC0\xDE"), "`{name}` is LLVM bitcode: `llvm-dis` turns it into text");
+        let marked_encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
+        let (text, _, has_errors) = UTF_8.decode(&bytes);
+        let first_undecoded = has_errors.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
+        let file = SourceFile { name, text: text.into_owned(), marked_encoding, first_undecoded };
+        ensure!(file.text.len() <= MAX_FILE_SIZE, "cannot read `{}`: {}", file.name, too_large());
+        if has_errors {
+            let mut code = Lexer::new(&file.text).filter(|token| token.kind != Kind::Comment);
+            let undecoded = |token: ll_syntax::Lexeme| {
+                Some(token.start as usize + token.text(&file.text).find(char::REPLACEMENT_CHARACTER)?)
+            };
+            if let Some(offset) = code.find_map(undecoded) {
+                bail!(
+                    "{}: save the file as UTF-8, or write the byte as an escape such as `\\E9`",
+                    file.undecoded_at(offset)
+                );
+            }
+        }
+        Ok(file)
+    }
+
+    fn undecoded_at(&self, offset: usize) -> String {
+        let before = &self.text[..offset];
+        let (line, column) = (before.matches('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count());
+        format!(
+            "{}:{}:{}: this byte is not {} text",
+            self.name,
+            line + 1,
+            column + 1,
+            self.marked_encoding.unwrap_or(UTF_8).name()
+        )
+    }
+
+    /// New contents for the file, in its own encoding.
+    pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
+        if let Some(offset) = self.first_undecoded {
+            bail!("{}, and rewriting the file would lose it", self.undecoded_at(offset));
+        }
+        let units = || "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
+        Ok(match self.marked_encoding {
+            None => text.into(),
+            Some(encoding) if encoding == UTF_8 => format!("\u{FEFF}{text}").into(),
+            Some(encoding) if encoding == UTF_16BE => units().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => units().flat_map(u16::to_le_bytes).collect(),
+        })
+    }
+}
+
+pub fn too_large() -> String {
+    format!("it is larger than the limit of {} GiB", MAX_FILE_SIZE >> 30)
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let limit = MAX_FILE_SIZE as u64;
+    let (source, size): (Box<dyn Read>, u64) = match is_standard_stream(path) {
+        true => (Box::new(io::stdin()), 0),
+        false => (Box::new(fs::File::open(path)?), fs::metadata(path)?.len()),
+    };
+    ensure!(size <= limit, too_large());
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    source.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Replaces a file in one step, through symbolic links, and keeping its permissions.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let existing = fs::metadata(path).ok();
+        // Renaming over `/dev/null` or a pipe would destroy it.
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return fs::write(path, bytes);
+        }
+        let target = follow_links(path);
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        // The error would name the temporary file, which means nothing to the user.
+        let mut file = builder.tempfile_in(folder_of(&target)).map_err(|error| io::Error::from(error.kind()))?;
+        file.as_file_mut().write_all(bytes)?;
+        if let Some(existing) = existing {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.as_file().sync_data()?;
+        file.persist(target).map(drop).map_err(|error| error.error)
+    };
+    write().with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
+fn follow_links(path: &Path) -> PathBuf {
+    let next = |path: &PathBuf| Some(folder_of(path).join(fs::read_link(path).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default()
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

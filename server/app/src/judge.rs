@@ -1,0 +1,251 @@
+//! Gets LLVM's verdict on a module or on one item's slice of it, as diagnostics that add to our own.
+
+mod verifier;
+
+use std::cell::Cell;
+
+use ll_analysis::{Code, Diagnostic, Fix, Snapshot, closest};
+use ll_ide::excerpt::{Draft, Excerpt, Repairs, stops_parser};
+use ll_ide::{fixes, verdict};
+use ll_llvm::{Control, Failure, Findings, Input, Llvm, Verdict};
+use ll_syntax::{ItemKind, TextRange, TextSize};
+
+use crate::toolchain::installed_versions;
+
+/// Looking past a fault, or for the cause of a message, runs LLVM again. These bound all runs for one verdict.
+const MAX_RUNS: usize = 300;
+const MAX_BYTES: usize = 400 << 20;
+const MIN_RUNS: usize = 4;
+
+/// One version of a document. It is read in short turns, so that no snapshot waits on LLVM.
+pub trait Source {
+    /// Fails with [`Failure::Cancelled`] once that version is gone.
+    fn read<T>(&self, read: impl FnOnce(&Snapshot) -> T) -> Result<T, Failure>;
+}
+
+impl Source for Snapshot {
+    fn read<T>(&self, read: impl FnOnce(&Snapshot) -> T) -> Result<T, Failure> {
+        Ok(read(self))
+    }
+}
+
+/// An excerpt as LLVM's input, after some lines that are not from the document.
+pub struct Text<'a>(pub &'a str, pub &'a Excerpt);
+
+impl Input for Text<'_> {
+    fn size(&self) -> usize {
+        self.0.len() + self.1.size()
+    }
+
+    fn pieces(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(std::iter::once(self.0).chain(self.1.pieces()))
+    }
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    pub diagnostics: Vec<Diagnostic>,
+    /// LLVM takes the module as it is, so any error of our own is wrong.
+    pub is_accepted: bool,
+}
+
+impl Judgement {
+    /// LLVM is not shown summaries, so it has not accepted them.
+    pub fn overrules(&self, snapshot: &Snapshot, own: &Diagnostic) -> bool {
+        self.is_accepted && own.is_error() && !verdict::is_in_summary(snapshot, own.range.start())
+    }
+}
+
+pub struct Judge<'a, S> {
+    llvm: &'a Llvm,
+    source: &'a S,
+    control: Control<'a>,
+    /// Runs and bytes so far.
+    spent: Cell<(usize, usize)>,
+}
+
+/// A draft and what LLVM has said of it.
+struct Attempt {
+    draft: Draft,
+    repairs: Repairs,
+    outcome: Outcome,
+}
+
+pub enum Outcome {
+    ParseError(TextSize, String),
+    Parsed(Findings),
+    /// LLVM has crashed or run out of time.
+    Died(String),
+}
+
+/// The first run, on the module as it is. It needs none of our own checks, so they can run meanwhile.
+pub fn first_run(llvm: &Llvm, excerpt: &Excerpt, control: Control) -> Result<Outcome, Failure> {
+    match llvm.check(&Text("", excerpt), control) {
+        Ok(Verdict::ParseError { offset, message }) => Ok(Outcome::ParseError(excerpt.origin(offset), message)),
+        Ok(Verdict::Parsed(findings)) => Ok(Outcome::Parsed(findings)),
+        Err(failure @ (Failure::Crashed { .. } | Failure::TimedOut(_))) => Ok(Outcome::Died(failure.to_string())),
+        Err(failure) => Err(failure),
+    }
+}
+
+impl<'a, S: Source> Judge<'a, S> {
+    pub fn new(llvm: &'a Llvm, source: &'a S, control: Control<'a>) -> Self {
+        Judge { llvm, source, control, spent: Cell::default() }
+    }
+
+    fn run(&self, draft: &Draft) -> Result<Outcome, Failure> {
+        let excerpt = self.source.read(|snapshot| draft.finish(snapshot))?;
+        let (runs, bytes) = self.spent.get();
+        self.spent.set((runs + 1, bytes + excerpt.size()));
+        first_run(self.llvm, &excerpt, self.control)
+    }
+
+    fn may_run_again(&self) -> bool {
+        let (runs, bytes) = self.spent.get();
+        runs < MIN_RUNS || (runs < MAX_RUNS && bytes < MAX_BYTES)
+    }
+
+    /// The verdict on the whole module, given the outcome of [`first_run`].
+    pub fn module(&self, outcome: Outcome, own: &[Diagnostic]) -> Result<Judgement, Failure> {
+        let is_accepted = matches!(&outcome, Outcome::Parsed(findings) if findings.errors.is_empty());
+        let own = if is_accepted { &[] } else { own };
+        let mut attempt = Attempt { draft: self.source.read(Draft::module)?, repairs: Repairs::default(), outcome };
+        let mut diagnostics = Vec::new();
+
+        // While we know of faults that stop the parser, LLVM's error is most likely one of them in other words.
+        if let Outcome::ParseError(offset, message) = &attempt.outcome
+            && let Some(first) = self
+                .source
+                .read(|it| own.iter().find(|own| stops_parser(own) && !verdict::is_in_summary(it, own.range.start())))?
+        {
+            let (offset, message) = (*offset, message.clone());
+            if !self.repair_own(&mut attempt.draft, &mut attempt.repairs, own)? {
+                let item_start =
+                    self.source.read(|it| it.item_before(first.range.start()).map(|item| item.range.start()))?;
+                let is_earlier = Some(offset) < item_start && !message.contains("undefined");
+                diagnostics.extend(is_earlier.then(|| self.parse_error(offset, &message)).transpose()?);
+                return Ok(Judgement { diagnostics, is_accepted });
+            }
+            attempt.outcome = self.run(&attempt.draft)?;
+        }
+        self.pursue(attempt, own, None, &mut diagnostics)?;
+        Ok(Judgement { diagnostics, is_accepted })
+    }
+
+    /// The verdict on the item at an offset, and the item's range. There is none if LLVM cannot get to see it.
+    pub fn item(&self, offset: TextSize, own: &[Diagnostic]) -> Result<Option<(TextRange, Vec<Diagnostic>)>, Failure> {
+        let Some(item) = self.source.read(|snapshot| snapshot.item_at(offset))? else { return Ok(None) };
+        let (mut draft, mut repairs) =
+            (self.source.read(|snapshot| Draft::slice(snapshot, &item))?, Repairs::default());
+        let is_hidden = |repairs: &Repairs| repairs.ranges.iter().any(|range| range.end() == item.range.end());
+        if !self.repair_own(&mut draft, &mut repairs, own)? || is_hidden(&repairs) {
+            return Ok(None);
+        }
+        let outcome = self.run(&draft)?;
+        match &outcome {
+            Outcome::ParseError(offset, _) if !item.range.contains(*offset) => return Ok(None),
+            // The rules for anything but a function read parts of the module that the slice has cut.
+            Outcome::Parsed(_) if item.kind != ItemKind::Define => return Ok(None),
+            Outcome::Died(_) => return Ok(None),
+            _ => {}
+        }
+        let mut diagnostics = Vec::new();
+        self.pursue(Attempt { draft, repairs, outcome }, own, Some(item.range), &mut diagnostics)?;
+        diagnostics.retain(|it| {
+            item.range.contains_range(it.range)
+                && (item.kind == ItemKind::Define || matches!(it.code, Code::LlvmParse | Code::LlvmVersion))
+        });
+        Ok(Some((item.range, diagnostics)))
+    }
+
+    fn repair_own(&self, draft: &mut Draft, repairs: &mut Repairs, own: &[Diagnostic]) -> Result<bool, Failure> {
+        self.source.read(|snapshot| {
+            own.iter()
+                .filter(|own| stops_parser(own))
+                .all(|own| draft.repair(snapshot, own.range.start(), own.code, repairs))
+        })
+    }
+
+    fn parse_error(&self, offset: TextSize, message: &str) -> Result<Diagnostic, Failure> {
+        self.source.read(|snapshot| verdict::parse_error(snapshot, offset, message, installed_versions))
+    }
+
+    /// Reports each parse error and looks past it, and then reports what the verifier finds.
+    fn pursue(
+        &self,
+        mut attempt: Attempt,
+        own: &[Diagnostic],
+        slice: Option<TextRange>,
+        found: &mut Vec<Diagnostic>,
+    ) -> Result<(), Failure> {
+        loop {
+            let (offset, message) = match &attempt.outcome {
+                Outcome::ParseError(offset, message) => (*offset, message),
+                Outcome::Parsed(findings) => return self.findings(&attempt, findings, own, slice, found),
+                // It may be a stand-in that LLVM has died of.
+                Outcome::Died(_) if !attempt.repairs.ranges.is_empty() => return Ok(()),
+                Outcome::Died(last_words) => {
+                    return self.crash(&attempt.draft, last_words).map(|crash| found.push(crash));
+                }
+            };
+            let diagnostic = self.parse_error(offset, message)?;
+            let (at, is_version) = (diagnostic.range.start(), diagnostic.code == Code::LlvmVersion);
+            let is_repaired = self.source.read(|snapshot| {
+                let is_whole = slice.is_none() && attempt.repairs.ranges.is_empty();
+                if is_whole || !attempt.repairs.may_cause(snapshot, at, message) {
+                    found.push(diagnostic);
+                }
+                // A file for another version has the same fault all over.
+                !is_version && attempt.draft.repair(snapshot, at, Code::LlvmParse, &mut attempt.repairs)
+            })?;
+            if !is_repaired || !self.may_run_again() {
+                return Ok(());
+            }
+            attempt.outcome = self.run(&attempt.draft)?;
+        }
+    }
+
+    fn findings(
+        &self,
+        attempt: &Attempt,
+        findings: &Findings,
+        own: &[Diagnostic],
+        slice: Option<TextRange>,
+        found: &mut Vec<Diagnostic>,
+    ) -> Result<(), Failure> {
+        found.extend(self.verifier_diagnostics(attempt, findings, own, slice)?);
+        if slice.is_some() {
+            return Ok(());
+        }
+        if findings.lacks_debug_version && !attempt.repairs.touch_metadata {
+            found.push(self.source.read(verdict::lacks_debug_version)?);
+        }
+        for name in &findings.unknown_intrinsics {
+            // An overloaded intrinsic's name goes on with its types.
+            let prefixes =
+                name.match_indices('.').skip(1).map(|(at, _)| name.split_at(at)).chain([(name.as_str(), "")]);
+            let family = name.get(..6).unwrap_or(name);
+            let known = || self.llvm.intrinsics().iter().map(String::as_str).filter(|known| known.starts_with(family));
+            let meant = prefixes.collect::<Vec<_>>().into_iter().rev().find_map(|(stem, types)| {
+                Some(format!(
+                    "llvm.{}{types}",
+                    closest(&stem["llvm.".len()..], known().map(|it| &it["llvm.".len()..]))?
+                ))
+            });
+            found.extend(self.source.read(|snapshot| verdict::unknown_intrinsic(snapshot, name, meant.as_deref()))?);
+        }
+        Ok(())
+    }
+
+    /// Declares the intrinsic that is called at an offset, as the loaded LLVM has it.
+    pub fn declare_intrinsic(&self, offset: TextSize) -> Result<Option<Fix>, Failure> {
+        let Some(call) = self.source.read(|snapshot| fixes::undeclared_intrinsic_at(snapshot, offset))? else {
+            return Ok(None);
+        };
+        let (name, text) = (call.callee.name.text().unwrap_or_default(), format!("{}{}", call.types, call.declaration));
+        let Some(declaration) = self.llvm.declare_intrinsic(name, &text, self.control).ok().flatten() else {
+            return Ok(None);
+        };
+        self.source.read(|snapshot| Some(call.declare(snapshot, &declaration)?.keeping_meaning(true)))
+    }
+}

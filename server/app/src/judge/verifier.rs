@@ -1,0 +1,134 @@
+//! Puts each message of the verifier in its place. That takes a second run on marked text and, for a message that
+//! names nothing, a bisection.
+
+use std::collections::{HashMap, VecDeque};
+
+use ll_analysis::{Code, Diagnostic};
+use ll_ide::excerpt::{Draft, Suspect};
+use ll_ide::verdict::{self, Located, Locator, Message, messages};
+use ll_llvm::{Failure, Findings};
+use ll_syntax::TextRange;
+
+use super::{Attempt, Judge, Outcome, Source};
+
+const MAX_MESSAGES: usize = 1000;
+
+/// Messages by headline, each in the verifier's order.
+fn by_headline(messages: impl IntoIterator<Item = Message>) -> HashMap<String, VecDeque<Message>> {
+    let mut groups = HashMap::<_, VecDeque<_>>::new();
+    messages.into_iter().for_each(|message| groups.entry(message.headline.clone()).or_default().push_back(message));
+    groups
+}
+
+/// Every message once, and whether it is still there without debug info. A fault in debug info can hide another.
+fn merged(findings: &Findings) -> Vec<(Message, bool)> {
+    let errors = messages(&findings.errors);
+    let mut unmatched = by_headline(errors.iter().cloned());
+    let mut take = |message: &Message| unmatched.get_mut(&message.headline).and_then(VecDeque::pop_front);
+    let mut all: Vec<_> = messages(&findings.all)
+        .into_iter()
+        .map(|message| (take(&message).is_some(), message))
+        .map(|(is_error, message)| (message, is_error))
+        .collect();
+    all.extend(errors.iter().filter_map(take).map(|message| (message, true)));
+    all
+}
+
+impl<S: Source> Judge<'_, S> {
+    pub(super) fn verifier_diagnostics(
+        &self,
+        attempt: &Attempt,
+        findings: &Findings,
+        own: &[Diagnostic],
+        slice: Option<TextRange>,
+    ) -> Result<Vec<Diagnostic>, Failure> {
+        let mut found = merged(findings);
+        found.retain(|(message, is_error)| {
+            !attempt.repairs.touch_metadata || (*is_error && !message.mentions_metadata())
+        });
+        found.sort_by_key(|(_, is_error)| !is_error);
+        found.truncate(MAX_MESSAGES);
+        if found.is_empty() {
+            return Ok(Vec::new());
+        }
+        let draft = &attempt.draft;
+        let (marked_draft, listed) =
+            self.source.read(|snapshot| draft.with_marks(snapshot, findings.has_debug_version))?;
+        let marked: Vec<_> = match self.run(&marked_draft)? {
+            Outcome::Parsed(findings) => merged(&findings).into_iter().map(|(message, _)| message).collect(),
+            _ => Vec::new(),
+        };
+        let locator = Locator::new(draft, &marked, &listed);
+        let mut marked = by_headline(marked);
+
+        let mut diagnostics = Vec::new();
+        let mut occurrences = HashMap::<String, usize>::new();
+        for (plain, is_error) in found {
+            let message =
+                marked.get_mut(&plain.headline).and_then(VecDeque::pop_front).unwrap_or_else(|| plain.without_nodes());
+            let occurrence = *occurrences.entry(plain.headline).and_modify(|count| *count += 1).or_insert(1);
+            let mut located = self.source.read(|snapshot| locator.locate(snapshot, &message))?;
+            if located.is_empty() {
+                let says_it = |outcome: &Outcome| match outcome {
+                    Outcome::Parsed(findings) => {
+                        merged(findings).iter().filter(|(it, _)| it.headline == message.headline).count() >= occurrence
+                    }
+                    _ => false,
+                };
+                match self.bisect(draft, says_it)? {
+                    Some(place) => located = Located::at(place),
+                    None if slice.is_some() => continue,
+                    None => {}
+                }
+            }
+            let code = if is_error { Code::LlvmVerify } else { Code::BrokenDebugInfo };
+            diagnostics.extend(self.source.read(|snapshot| {
+                let diagnostic = locator.diagnostic(snapshot, code, &message, &located);
+                let is_known = verdict::is_told(snapshot, &diagnostic, own) || attempt.repairs.may_explain(&diagnostic);
+                (!is_known).then_some(diagnostic)
+            })?);
+        }
+        // The verifier repeats a message about a node or a function for each of its users.
+        let mut seen = std::collections::HashSet::new();
+        diagnostics.retain(|diagnostic| seen.insert((diagnostic.range, diagnostic.message.clone())));
+        Ok(diagnostics)
+    }
+
+    /// A diagnostic with LLVM's last words, on what makes it crash if that can be found.
+    pub(super) fn crash(&self, draft: &Draft, last_words: &str) -> Result<Diagnostic, Failure> {
+        let is_quick = last_words.starts_with("LLVM stopped") || last_words.starts_with("LLVM crashed");
+        let may_bisect = is_quick && !last_words.contains("memory") && !last_words.contains("SIGKILL");
+        let place = if may_bisect { self.bisect(draft, |outcome| matches!(outcome, Outcome::Died(_)))? } else { None };
+        let range = place.map_or_else(|| self.source.read(verdict::module_start), Ok)?;
+        Ok(Diagnostic::new(Code::LlvmCrash, range, last_words))
+    }
+
+    /// The item, and if possible the part of it, that makes LLVM's outcome what it is.
+    fn bisect(&self, draft: &Draft, is_reproduced: impl Fn(&Outcome) -> bool) -> Result<Option<TextRange>, Failure> {
+        let items = self.source.read(|snapshot| draft.suspects(snapshot))?;
+        let Some(item) = self.first_culprit(draft, &items, &is_reproduced)? else { return Ok(None) };
+        let (draft, parts) =
+            self.source.read(|it| (draft.with_suspects(it, &items, item + 1), items[item].parts(it)))?;
+        let part = self.first_culprit(&draft, &parts, &is_reproduced)?;
+        Ok(Some(part.map_or(items[item].place, |part| parts[part].place)))
+    }
+
+    fn first_culprit(
+        &self,
+        draft: &Draft,
+        suspects: &[Suspect],
+        is_reproduced: &impl Fn(&Outcome) -> bool,
+    ) -> Result<Option<usize>, Failure> {
+        // With `high` suspects kept it is reproduced, and with fewer than `low` it is not.
+        let (mut low, mut high) = (0, suspects.len());
+        while low < high {
+            if !self.may_run_again() {
+                return Ok(None);
+            }
+            let kept = low.midpoint(high);
+            let trial = self.source.read(|snapshot| draft.with_suspects(snapshot, suspects, kept))?;
+            if is_reproduced(&self.run(&trial)?) { high = kept } else { low = kept + 1 }
+        }
+        Ok(high.checked_sub(1))
+    }
+}

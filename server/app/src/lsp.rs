@@ -1,0 +1,28 @@
+//! The language server.
+
+mod code_actions;
+mod commands;
+mod convert;
+mod diagnostics;
+mod open_document;
+mod server;
+mod session;
+mod transport;
+
+use anyhow::Result;
+use tower_lsp_server::LspService;
+
+/// Returns whether the client has shut the server down before it left. `llvm` is the command line's choice.
+pub fn serve(llvm: Option<String>) -> Result<bool> {
+    let level = std::env::var("LL_ANALYZER_LOG").ok().and_then(|level| level.parse().ok());
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level.unwrap_or(tracing::Level::INFO)).init();
+
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().thread_stack_size(crate::STACK_SIZE).build()?;
+    let (service, socket) = LspService::build(|client| server::Server::new(client, llvm))
+        .custom_method("window/workDoneProgress/cancel", server::Server::cancel_progress)
+        .finish();
+    let was_shut_down = runtime.block_on(transport::run(service, socket));
+    runtime.shutdown_background();
+    Ok(was_shut_down)
+}

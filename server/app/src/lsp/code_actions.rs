@@ -1,0 +1,129 @@
+//! Quick fixes, and the action that applies all the safe ones.
+
+use std::sync::Arc;
+
+use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
+use ll_ide::fixes;
+use ll_llvm::{Control, Failure, Llvm};
+use tower_lsp_server::ls_types as lsp;
+
+use super::convert::Lines;
+use super::open_document::Revision;
+use super::session::Abilities;
+use crate::judge::{Judge, Source};
+
+/// A selection may hold thousands of diagnostics.
+const MAX_DIAGNOSTICS: usize = 20;
+
+pub struct Request {
+    pub revision: Revision,
+    pub version: i32,
+    pub abilities: Abilities,
+    pub llvm: Option<Arc<Llvm>>,
+    /// LLVM's diagnostics for this version.
+    pub from_llvm: Vec<Diagnostic>,
+    /// Ours that are not shown.
+    pub overruled: Vec<Diagnostic>,
+    pub params: lsp::CodeActionParams,
+}
+
+impl Request {
+    pub fn answer(&self) -> Result<Vec<lsp::CodeActionOrCommand>, Failure> {
+        let only = self.params.context.only.as_ref();
+        let is_asked = |kind: &lsp::CodeActionKind| {
+            only.is_some_and(|only| only.iter().any(|it| kind.as_str().starts_with(it.as_str())))
+        };
+        let mut actions = Vec::new();
+        if only.is_none() || is_asked(&lsp::CodeActionKind::QUICKFIX) {
+            actions = self.quick_fixes()?;
+        }
+        // It checks the whole file, so it is made only when it is asked for or likely to be wanted.
+        if is_asked(&FIX_ALL) || (only.is_none() && actions.iter().any(|action| action.is_preferred == Some(true))) {
+            actions.extend(self.fix_all()?);
+        }
+        Ok(actions.into_iter().map(lsp::CodeActionOrCommand::CodeAction).collect())
+    }
+
+    fn lines<'a>(&self, snapshot: &'a Snapshot) -> Lines<'a> {
+        Lines { text: snapshot.text(), unit: self.abilities.unit }
+    }
+
+    fn shown(&self, own: impl Iterator<Item = Diagnostic>) -> impl Iterator<Item = Diagnostic> {
+        let is_overruled =
+            |it: &Diagnostic| self.overruled.iter().any(|old| (old.code, old.range) == (it.code, it.range));
+        own.filter(move |it| !is_overruled(it)).chain(self.from_llvm.iter().cloned())
+    }
+
+    fn declare_intrinsic(&self, offset: ll_syntax::TextSize) -> Result<Option<Fix>, Failure> {
+        let Some(llvm) = &self.llvm else { return Ok(None) };
+        Judge::new(llvm, &self.revision, Control::FOREGROUND).declare_intrinsic(offset)
+    }
+
+    fn quick_fixes(&self) -> Result<Vec<lsp::CodeAction>, Failure> {
+        let range = self.revision.read(|snapshot| self.lines(snapshot).text_range(self.params.range))?;
+        let intrinsic = self.declare_intrinsic(range.start())?;
+        self.revision.read(|snapshot| {
+            let own = snapshot.chunks_around(range).iter().flat_map(|&chunk| snapshot.diagnostics_in(chunk));
+            let here = self.shown(own.chain(snapshot.duplicates())).filter(|it| it.range.intersect(range).is_some());
+            let mut offers: Vec<(Fix, Option<Diagnostic>)> = Vec::new();
+            for diagnostic in here.take(MAX_DIAGNOSTICS) {
+                let declare = intrinsic.clone().filter(|_| diagnostic.code == Code::UndefinedGlobal);
+                offers.extend(
+                    declare
+                        .into_iter()
+                        .chain(fixes::fixes(snapshot, &diagnostic))
+                        .map(|fix| (fix, Some(diagnostic.clone()))),
+                );
+            }
+            offers.extend(
+                intrinsic.into_iter().chain(fixes::opaque_pointers_at(snapshot, range.start())).map(|fix| (fix, None)),
+            );
+            let is_new =
+                |(index, (fix, _)): &(usize, &(Fix, _))| !offers[..*index].iter().any(|(earlier, _)| earlier == fix);
+            let action = |(_, (fix, diagnostic)): (usize, &(Fix, Option<Diagnostic>))| lsp::CodeAction {
+                diagnostics: diagnostic
+                    .as_ref()
+                    .map(|it| vec![self.lines(snapshot).diagnostic(&self.revision.document.uri, it)]),
+                is_preferred: Some(fix.keeps_meaning && diagnostic.is_some()),
+                ..self.action(
+                    snapshot,
+                    &fix.title,
+                    lsp::CodeActionKind::QUICKFIX,
+                    ll_ide::text_edits(snapshot, &fix.edits),
+                )
+            };
+            offers.iter().enumerate().filter(is_new).map(action).collect()
+        })
+    }
+
+    fn fix_all(&self) -> Result<Option<lsp::CodeAction>, Failure> {
+        let all: Vec<_> = self.revision.read(|snapshot| self.shown(snapshot.diagnostics().into_iter()).collect())?;
+        let undefined = all.iter().filter(|it| it.code == Code::UndefinedGlobal);
+        let intrinsics = undefined.map(|it| self.declare_intrinsic(it.range.start())).collect::<Result<Vec<_>, _>>()?;
+        self.revision.read(|snapshot| {
+            let (edits, count) = fixes::safe_edits(snapshot, &all, intrinsics.into_iter().flatten());
+            (count > 0).then(|| self.action(snapshot, "Apply all fixes that keep the meaning", FIX_ALL, edits))
+        })
+    }
+
+    fn action(
+        &self,
+        snapshot: &Snapshot,
+        title: &str,
+        kind: lsp::CodeActionKind,
+        edits: Vec<ll_ide::TextEdit>,
+    ) -> lsp::CodeAction {
+        let (uri, edits) = (self.revision.document.uri.clone(), self.lines(snapshot).edits(edits));
+        let edit = if self.abilities.versioned_edits {
+            let text_document = lsp::OptionalVersionedTextDocumentIdentifier { uri, version: Some(self.version) };
+            let edit =
+                lsp::TextDocumentEdit { text_document, edits: edits.into_iter().map(lsp::OneOf::Left).collect() };
+            lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![edit])), ..Default::default() }
+        } else {
+            lsp::WorkspaceEdit::new([(uri, edits)].into())
+        };
+        lsp::CodeAction { title: format!("{title:.200}"), kind: Some(kind), edit: Some(edit), ..Default::default() }
+    }
+}
+
+pub const FIX_ALL: lsp::CodeActionKind = lsp::CodeActionKind::new("source.fixAll.ll-analyzer");

@@ -1,0 +1,69 @@
+//! Between our plain data and LSP's types.
+
+use ll_analysis::{Diagnostic, Severity};
+use ll_ide::{Paragraph, Unit};
+use ll_syntax::{TextRange, TextSize};
+use ropey::Rope;
+use tower_lsp_server::ls_types as lsp;
+
+/// One version of a document's text, and what the client counts columns in.
+#[derive(Clone, Copy)]
+pub struct Lines<'a> {
+    pub text: &'a Rope,
+    pub unit: Unit,
+}
+
+impl Lines<'_> {
+    pub fn offset(self, position: lsp::Position) -> TextSize {
+        ll_ide::offset_of(self.text, ll_ide::Position { line: position.line, column: position.character }, self.unit)
+    }
+
+    pub fn text_range(self, range: lsp::Range) -> TextRange {
+        TextRange::empty(self.offset(range.start)).cover_offset(self.offset(range.end))
+    }
+
+    pub fn range(self, range: TextRange) -> lsp::Range {
+        let [start, end] = [range.start(), range.end()].map(|offset| ll_ide::position_of(self.text, offset, self.unit));
+        lsp::Range::new(lsp::Position::new(start.line, start.column), lsp::Position::new(end.line, end.column))
+    }
+
+    pub fn diagnostic(self, uri: &lsp::Uri, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+        let related = diagnostic.related.iter().map(|related| lsp::DiagnosticRelatedInformation {
+            location: lsp::Location::new(uri.clone(), self.range(related.range)),
+            message: related.message.clone(),
+        });
+        lsp::Diagnostic {
+            range: self.range(diagnostic.range),
+            severity: Some(match diagnostic.severity() {
+                Severity::Error => lsp::DiagnosticSeverity::ERROR,
+                Severity::Warning => lsp::DiagnosticSeverity::WARNING,
+                Severity::Hint => lsp::DiagnosticSeverity::HINT,
+            }),
+            code: Some(lsp::NumberOrString::String(diagnostic.code.name().to_owned())),
+            source: Some(diagnostic.code.source().to_owned()),
+            message: diagnostic.full_message("\n"),
+            related_information: (!diagnostic.related.is_empty()).then(|| related.collect()),
+            tags: (diagnostic.severity() == Severity::Hint).then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
+            ..lsp::Diagnostic::default()
+        }
+    }
+
+    pub fn edits(self, edits: Vec<ll_ide::TextEdit>) -> Vec<lsp::TextEdit> {
+        edits.into_iter().map(|edit| lsp::TextEdit::new(self.range(edit.range), edit.text)).collect()
+    }
+}
+
+pub fn markup(paragraphs: &[Paragraph], takes_markdown: bool) -> lsp::MarkupContent {
+    let texts = paragraphs.iter().map(|paragraph| match paragraph {
+        Paragraph::Code(code) if takes_markdown => {
+            // No run of backquotes in the file can close a longer fence.
+            let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+            let fence = "`".repeat(longest.max(2) + 1);
+            format!("{fence}llvm\n{code}\n{fence}")
+        }
+        Paragraph::Code(code) => code.clone(),
+        Paragraph::Prose(prose) => (*prose).to_owned(),
+    });
+    let kind = if takes_markdown { lsp::MarkupKind::Markdown } else { lsp::MarkupKind::PlainText };
+    lsp::MarkupContent { kind, value: texts.collect::<Vec<_>>().join("\n") }
+}

@@ -1,0 +1,132 @@
+//! A document that the editor has open, and what is remembered of it from one version to the next.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ll_analysis::{Cancelled, Chunk, Diagnostic, Document, Snapshot};
+use ll_llvm::Failure;
+use ll_syntax::{TextRange, TextSize, span};
+use parking_lot::Mutex;
+use tokio::task::AbortHandle;
+use tower_lsp_server::ls_types::Uri;
+
+use crate::judge::Source;
+
+/// After a change in more places, the rest waits for the check of the whole module.
+const MAX_EDITED_PLACES: usize = 4;
+
+pub struct OpenDocument {
+    pub uri: Uri,
+    /// An edit holds this while it waits for snapshots, so whoever has a snapshot must not take it.
+    pub state: Mutex<State>,
+    /// Counts everything that outdates work in progress: edits, a change of LLVM, closing.
+    revision: AtomicU64,
+}
+
+pub struct State {
+    pub document: Document,
+    /// The client's number for the text.
+    pub version: i32,
+    /// Where the text has changed since LLVM last looked.
+    pub edited: Vec<TextRange>,
+    /// The chunks that had diagnostics. They are checked first, so that theirs do not flicker.
+    pub marked: Vec<Chunk>,
+    /// Every chunk has been checked at some time, so checking all again is quick.
+    pub is_swept: bool,
+    /// LLVM's last findings, moved along with the text.
+    pub from_llvm: Vec<Diagnostic>,
+    /// An edit has taken one of those away that LLVM may well find again.
+    pub lost_from_llvm: bool,
+    /// Errors of our own on text that LLVM has accepted.
+    pub overruled: Vec<Diagnostic>,
+    /// What the client has been sent for this version.
+    pub published: Option<Arc<[Diagnostic]>>,
+    pub task: Option<AbortHandle>,
+}
+
+impl OpenDocument {
+    pub fn new(uri: Uri, document: Document, version: i32) -> Arc<OpenDocument> {
+        let state = State {
+            document,
+            version,
+            edited: Vec::new(),
+            marked: Vec::new(),
+            is_swept: false,
+            from_llvm: Vec::new(),
+            lost_from_llvm: false,
+            overruled: Vec::new(),
+            published: None,
+            task: None,
+        };
+        Arc::new(OpenDocument { uri, state: Mutex::new(state), revision: AtomicU64::new(0) })
+    }
+
+    /// Stops all work on the current version, and then changes the state.
+    pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.state.lock();
+        self.revision.fetch_add(1, Ordering::Relaxed);
+        state.task.take().inspect(|task| task.abort());
+        state.published = None;
+        change(&mut state)
+    }
+
+    pub fn current(self: &Arc<Self>) -> Revision {
+        Revision { document: self.clone(), number: self.revision.load(Ordering::Relaxed) }
+    }
+}
+
+impl State {
+    pub fn edit(&mut self, range: TextRange, text: &str) {
+        self.document.edit(range, text);
+        let inserted = TextRange::at(range.start(), TextSize::of(text));
+        // Text typed right before or after a range does not become part of it.
+        let moved = |old: TextRange| match old {
+            _ if old.start() >= range.end() => Some(old - range.len() + inserted.len()),
+            _ if old.end() <= range.start() => Some(old),
+            _ => None,
+        };
+        let follow = |diagnostic: &mut Diagnostic| {
+            diagnostic.related.retain(|related| moved(related.range).is_some());
+            diagnostic.ranges_mut().all(|range| moved(*range).map(|new| *range = new).is_some())
+        };
+        let before = self.from_llvm.len();
+        self.from_llvm.retain_mut(follow);
+        self.lost_from_llvm |= self.from_llvm.len() < before;
+        self.overruled.retain_mut(follow);
+        self.edited = self.edited.iter().filter_map(|&old| moved(old)).chain([inserted]).collect();
+        self.edited.drain(..self.edited.len().saturating_sub(MAX_EDITED_PLACES));
+    }
+
+    /// Replaces the whole text by editing only the part that differs.
+    pub fn replace(&mut self, text: &str) {
+        let old = self.document.text();
+        let prefix = text.floor_char_boundary(old.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count());
+        let from_end = old.bytes_at(old.len_bytes()).reversed().take(old.len_bytes() - prefix);
+        let suffix = from_end.zip(text[prefix..].bytes().rev()).take_while(|(a, b)| a == b).count();
+        let end = text.ceil_char_boundary(text.len() - suffix);
+        self.edit(span(prefix, old.len_bytes() - (text.len() - end)), &text[prefix..end]);
+    }
+}
+
+/// One version of an open document.
+#[derive(Clone)]
+pub struct Revision {
+    pub document: Arc<OpenDocument>,
+    number: u64,
+}
+
+impl Revision {
+    pub fn is_stale(&self) -> bool {
+        self.document.revision.load(Ordering::Relaxed) != self.number
+    }
+}
+
+impl Source for Revision {
+    fn read<T>(&self, read: impl FnOnce(&Snapshot) -> T) -> Result<T, Failure> {
+        let state = self.document.state.lock();
+        let snapshot = (!self.is_stale()).then(|| state.document.snapshot()).ok_or(Failure::Cancelled)?;
+        drop(state);
+        Cancelled::catch(AssertUnwindSafe(move || read(&snapshot))).map_err(|_| Failure::Cancelled)
+    }
+}

@@ -1,0 +1,193 @@
+//! What all requests share: the client, the open documents and the chosen LLVM.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use ll_ide::Unit;
+use ll_llvm::Llvm;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::{Semaphore, watch};
+use tower_lsp_server::Client;
+use tower_lsp_server::ls_types::notification::Notification;
+use tower_lsp_server::ls_types::{ClientCapabilities, MarkupKind, MessageType, PositionEncodingKind, Uri};
+
+use super::diagnostics;
+use super::open_document::OpenDocument;
+use crate::toolchain;
+
+/// What the client can do.
+#[derive(Clone, Copy)]
+pub struct Abilities {
+    pub unit: Unit,
+    pub markdown: bool,
+    pub definition_links: bool,
+    pub versioned_edits: bool,
+    pub configuration: bool,
+    pub progress: bool,
+    pub status: bool,
+}
+
+impl Abilities {
+    pub fn of(client: &ClientCapabilities) -> Abilities {
+        let (text, workspace) = (client.text_document.as_ref(), client.workspace.as_ref());
+        let encodings = client.general.as_ref().and_then(|it| it.position_encodings.as_ref());
+        let formats = text.and_then(|it| it.hover.as_ref()?.content_format.as_ref());
+        Abilities {
+            unit: if encodings.is_some_and(|it| it.contains(&PositionEncodingKind::UTF8)) {
+                Unit::Utf8
+            } else {
+                Unit::Utf16
+            },
+            markdown: formats.is_none_or(|formats| formats.contains(&MarkupKind::Markdown)),
+            definition_links: text.and_then(|it| it.definition?.link_support) == Some(true),
+            versioned_edits: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) == Some(true),
+            configuration: workspace.and_then(|it| it.configuration) == Some(true),
+            progress: client.window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
+            status: client.experimental.as_ref().is_some_and(|it| it["statusNotification"] == true),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum LlvmState {
+    Starting,
+    Ready(Arc<Llvm>),
+    /// With the reason, unless the user has chosen `none`.
+    Missing(Option<String>),
+}
+
+impl LlvmState {
+    pub fn ready(&self) -> Option<Arc<Llvm>> {
+        if let LlvmState::Ready(llvm) = self { Some(llvm.clone()) } else { None }
+    }
+}
+
+enum StatusNotification {}
+
+impl Notification for StatusNotification {
+    type Params = Value;
+    const METHOD: &'static str = "ll-analyzer/status";
+}
+
+pub struct Session {
+    pub client: Client,
+    pub abilities: OnceLock<Abilities>,
+    pub documents: Mutex<HashMap<Uri, Arc<OpenDocument>>>,
+    pub llvm: watch::Sender<LlvmState>,
+    /// These bound the number of workers, however many documents are open.
+    pub quick_checks: Arc<Semaphore>,
+    pub slow_checks: Arc<Semaphore>,
+    /// `--llvm`, which wins over the setting.
+    flag: Option<String>,
+    /// The choice that `llvm` is or will be the result of.
+    choice: Mutex<Option<Option<String>>>,
+    busy: AtomicUsize,
+}
+
+impl Session {
+    pub fn new(client: Client, flag: Option<String>) -> Arc<Session> {
+        Arc::new(Session {
+            client,
+            abilities: OnceLock::new(),
+            documents: Mutex::default(),
+            llvm: watch::Sender::new(LlvmState::Starting),
+            quick_checks: Arc::new(Semaphore::new(2)),
+            slow_checks: Arc::new(Semaphore::new(1)),
+            flag,
+            choice: Mutex::default(),
+            busy: AtomicUsize::new(0),
+        })
+    }
+
+    pub fn abilities(&self) -> Abilities {
+        *self.abilities.get_or_init(|| Abilities::of(&ClientCapabilities::default()))
+    }
+
+    pub fn document(&self, uri: &Uri) -> Option<Arc<OpenDocument>> {
+        self.documents.lock().get(uri).cloned()
+    }
+
+    /// Waits for an LLVM that is still starting.
+    pub async fn started_llvm(&self) -> LlvmState {
+        let mut states = self.llvm.subscribe();
+        let state = states.wait_for(|state| !matches!(state, LlvmState::Starting)).await;
+        state.map_or(LlvmState::Missing(None), |state| state.clone())
+    }
+
+    /// Takes the `ll-analyzer` section of the settings.
+    pub async fn configure(self: &Arc<Self>, settings: &Value) {
+        let setting = match &settings["llvm"] {
+            Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+            Value::Number(version) => Some(version.to_string()),
+            _ => None,
+        };
+        let choice = self.flag.clone().or(setting).or_else(|| std::env::var(toolchain::VARIABLE).ok());
+        if self.choice.lock().replace(choice.clone()).is_some_and(|old| old == choice) {
+            return;
+        }
+        self.llvm.send_replace(LlvmState::Starting);
+        let wanted = choice.clone();
+        let started = tokio::task::spawn_blocking(move || toolchain::start(wanted.as_deref())).await;
+        if self.choice.lock().as_ref() != Some(&choice) {
+            return;
+        }
+        let state = match started.unwrap_or_else(|panic| Err(panic.to_string())) {
+            Ok(Some(llvm)) => {
+                tracing::info!("using LLVM {} from {}", llvm.version(), llvm.installation().library.display());
+                LlvmState::Ready(Arc::new(llvm))
+            }
+            Ok(None) => LlvmState::Missing(None),
+            Err(reason) => LlvmState::Missing(Some(reason)),
+        };
+        self.llvm.send_replace(state.clone());
+        for open in self.documents.lock().values() {
+            open.change(|open| {
+                open.document.set_llvm(state.ready().map(|llvm| llvm.major()));
+                (open.from_llvm, open.overruled, open.marked, open.is_swept) = Default::default();
+            });
+            diagnostics::start(self, open);
+        }
+        self.send_status();
+        if let LlvmState::Missing(Some(reason)) = state {
+            let message = format!(
+                "ll-analyzer works without LLVM's own checks and cannot compile: {reason}. The setting `ll-analyzer.llvm` takes a version or a path."
+            );
+            tracing::warn!("{message}");
+            self.client.show_message(MessageType::WARNING, message).await;
+        }
+    }
+
+    /// The status says that LLVM is busy until the guard is dropped.
+    pub fn busy(self: &Arc<Self>) -> Busy {
+        if self.busy.fetch_add(1, Ordering::Relaxed) == 0 {
+            self.send_status();
+        }
+        Busy(self.clone())
+    }
+
+    fn send_status(self: &Arc<Self>) {
+        if !self.abilities().status {
+            return;
+        }
+        let state = self.llvm.borrow().clone();
+        let llvm = state
+            .ready()
+            .map(|llvm| json!({ "version": llvm.version(), "library": llvm.installation().library.to_string_lossy() }));
+        let problem = if let LlvmState::Missing(reason) = state { reason } else { None };
+        let status = json!({ "llvm": llvm, "problem": problem, "busy": self.busy.load(Ordering::Relaxed) > 0 });
+        let client = self.client.clone();
+        tokio::spawn(async move { client.send_notification::<StatusNotification>(status).await });
+    }
+}
+
+pub struct Busy(Arc<Session>);
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        if self.0.busy.fetch_sub(1, Ordering::Relaxed) == 1 {
+            self.0.send_status();
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Carries messages between the standard streams and the service.
+//!
+//! This takes the place of tower-lsp's own loop, which ends at the first malformed message or panic, starts handlers
+//! in no fixed order, and holds on to several copies of a large `didOpen`.
+
+use std::io::{self, BufRead, Read, Write};
+use std::panic::AssertUnwindSafe;
+
+use futures::{FutureExt, SinkExt, StreamExt};
+use serde::Serialize;
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp_server::{ClientSocket, LspService};
+use tower_service::Service;
+
+use super::server::Server;
+
+/// Room for the largest file with all its escapes.
+const MAX_MESSAGE_SIZE: u64 = 2 * ll_analysis::MAX_FILE_SIZE as u64;
+
+enum Incoming {
+    Request(Request),
+    Response(Response),
+    Malformed(Id, Error),
+}
+
+/// Returns whether a `shutdown` request has come before the end.
+pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool {
+    let (sender, mut incoming) = mpsc::unbounded_channel();
+    std::thread::spawn(move || {
+        let mut stdin = io::stdin().lock();
+        while let Some(body) = read_body(&mut stdin).ok().flatten() {
+            if sender.send(decode(body)).is_err() {
+                return;
+            }
+        }
+    });
+    let (to_client, mut from_client) = socket.split();
+    tokio::spawn(to_client.for_each(|request| async move { write(&request) }));
+
+    let mut is_shut_down = false;
+    while let Some(message) = incoming.recv().await {
+        match message {
+            Incoming::Request(request) if request.method() == "exit" => break,
+            Incoming::Request(request) => {
+                is_shut_down |= request.method() == "shutdown";
+                dispatch(&mut service, request).await;
+            }
+            Incoming::Response(response) => _ = from_client.send(response).await,
+            Incoming::Malformed(id, error) => write(&Response::from_error(id, error)),
+        }
+    }
+    is_shut_down
+}
+
+async fn dispatch(service: &mut LspService<Server>, request: Request) {
+    if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
+        return;
+    }
+    let id = request.id().cloned();
+    let mut answer =
+        Box::pin(AssertUnwindSafe(service.call(request)).catch_unwind().map(|result| match (result, id) {
+            (Ok(Ok(Some(response))), _) => write(&response),
+            (Err(_), Some(id)) => write(&Response::from_error(id, Error::internal_error())),
+            _ => {}
+        }));
+    // A handler applies its edit or takes its snapshot before it first waits, so this keeps the client's order.
+    if futures::poll!(&mut answer).is_pending() {
+        tokio::spawn(answer);
+    }
+}
+
+/// The next message's JSON, or nothing at the end of the stream.
+fn read_body(stream: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut length = None;
+    loop {
+        let mut line = Vec::new();
+        if stream.take(1 << 16).read_until(b'\n', &mut line)? == 0 {
+            return Ok(None);
+        }
+        // The header may follow the remains of a message whose length was wrong.
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        match (line.rsplit_once("content-length:"), length) {
+            (Some((_, number)), _) => length = number.trim().parse().ok().filter(|&length| length <= MAX_MESSAGE_SIZE),
+            (None, Some(length)) if line.trim().is_empty() => {
+                let mut body = Vec::with_capacity(length as usize);
+                return Ok((stream.take(length).read_to_end(&mut body)? as u64 == length).then_some(body));
+            }
+            (None, _) => {}
+        }
+    }
+}
+
+fn decode(body: Vec<u8>) -> Incoming {
+    let Ok(Value::Object(mut message)) = serde_json::from_slice(&body) else {
+        tracing::warn!("the client has sent a message that is not a JSON object");
+        return Incoming::Malformed(Id::Null, Error::parse_error());
+    };
+    drop(body);
+    let id = message.get("id").and_then(|id| serde_json::from_value::<Id>(id.clone()).ok());
+    let Some(Value::String(method)) = message.remove("method") else {
+        let malformed = |_| Incoming::Malformed(id.unwrap_or_default(), Error::invalid_request());
+        return serde_json::from_value(message.into()).map_or_else(malformed, Incoming::Response);
+    };
+    let mut request = Request::build(method);
+    if let Some(id) = id {
+        request = request.id(id);
+    }
+    if let Some(params) = message.remove("params").filter(|params| !params.is_null()) {
+        request = request.params(params);
+    }
+    Incoming::Request(request.finish())
+}
+
+/// A client that no longer reads has gone, and the end of stdin stops the server.
+fn write(message: &impl Serialize) {
+    if let Ok(body) = serde_json::to_string(message) {
+        let mut stdout = io::stdout().lock();
+        _ = stdout
+            .write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
+            .and_then(|()| stdout.flush());
+    }
+}
