@@ -47,6 +47,16 @@ const NAME_BYTES: [bool; 256] = {
     table
 };
 
+const SKIM_STOPS: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b'\n' | b'\r' | b'"' | b';' | b'/' | b'=' | b'{' | b'}');
+        byte += 1;
+    }
+    table
+};
+
 pub(crate) fn is_name_byte(byte: u8) -> bool {
     NAME_BYTES[usize::from(byte)]
 }
@@ -77,6 +87,18 @@ impl<'a> Lexer<'a> {
                 return token;
             }
         }
+    }
+
+    /// Jumps to the last word before `limit`, or before any byte that may end the line, start a string or comment,
+    /// or be `=` or a brace.
+    #[inline]
+    pub(crate) fn skim(&mut self, limit: usize) {
+        let plain = &self.text.as_bytes()[self.position..limit.max(self.position)];
+        let plain = &plain[..plain.iter().position(|&byte| SKIM_STOPS[usize::from(byte)]).unwrap_or(plain.len())];
+        let last = plain.iter().rposition(|&byte| byte > b' ').unwrap_or(0);
+        // A blank is the end of a token, except in `! 7`.
+        let blank = plain[..last].windows(2).rposition(|pair| pair[1] == b' ' && pair[0] > b'!');
+        self.position += blank.map_or(0, |before| before + 1);
     }
 
     /// The tokens that are not trivia, up to the offset `end`.

@@ -2,6 +2,10 @@
 //!
 //! The parser keeps to the boundaries found here, so a text may be cut at any of them and its pieces parsed apart.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, Input, MatchKind};
+
 use crate::{Class, Kind, Lexeme, Lexer, Name, Namespace, Opcode, Symbol, TextRange, TextSize, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +81,8 @@ pub struct Scanner<'a> {
     braces: u32,
     /// The previous token was the closing brace of a function.
     closed: bool,
+    /// No word that starts an item lies between the current token and this offset.
+    next_keyword: usize,
     reach: usize,
 }
 
@@ -105,8 +111,19 @@ impl<'a> Scanner<'a> {
         let mut lexer = Lexer::new(text);
         let (token, next) = (lexer.significant(), lexer.significant());
         let previous = Lexeme { kind: Kind::Eof, line_first: false, start: 0, end: 0 };
-        let mut scanner =
-            Scanner { text, lexer, previous, token, next, item: None, in_body, braces: 0, closed: false, reach: 0 };
+        let mut scanner = Scanner {
+            text,
+            lexer,
+            previous,
+            token,
+            next,
+            item: None,
+            in_body,
+            braces: 0,
+            closed: false,
+            next_keyword: 0,
+            reach: 0,
+        };
         if in_body {
             scanner.begin(ItemKind::Continuation);
             (scanner.in_body, scanner.braces) = (true, 1);
@@ -133,6 +150,17 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn advance(&mut self) {
+        // Most of a line cannot start or end anything. What follows a word or a brace may, and so may a header.
+        let is_in_header =
+            !self.in_body && self.item.is_some_and(|it| matches!(it.kind, ItemKind::Define | ItemKind::Declare));
+        if !is_in_header && !matches!(self.next.kind, Kind::Word | Kind::RBrace | Kind::Eof) {
+            let from = self.next.end as usize;
+            if self.next_keyword < from {
+                let found = ITEM_KEYWORDS.find(Input::new(self.text).range(from..));
+                self.next_keyword = found.map_or(self.text.len(), |found| found.start());
+            }
+            self.lexer.skim(self.next_keyword);
+        }
         (self.previous, self.token, self.next) = (self.token, self.next, self.lexer.significant());
     }
 
@@ -216,6 +244,12 @@ impl<'a> Scanner<'a> {
         false
     }
 }
+
+/// The words in [`item_kind`].
+static ITEM_KEYWORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let words = ["define", "declare", "attributes", "target", "module", "source_filename", "deplibs"];
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words).expect("a few short words always build")
+});
 
 /// The kind of item that these tokens start. None of these sequences occurs inside a valid item.
 #[inline]

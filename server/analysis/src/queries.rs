@@ -1,7 +1,5 @@
 //! The queries that run the checks on a chunk, and join the parts of a function that spans several.
 
-use std::sync::Arc;
-
 use ll_syntax::{ItemKind, Name, Namespace, Node, Symbol, TextSize, ast};
 use rustc_hash::FxHashSet;
 
@@ -10,14 +8,14 @@ use crate::db::{Chunk, Db};
 use crate::diagnostic::Diagnostic;
 use crate::function::{Function, LocalKind};
 use crate::imports::{imports, uses};
-use crate::statement::Part;
+use crate::statement::{PackedPart, Part};
 use crate::symbols::Site;
 
 #[derive(PartialEq, Eq)]
 struct Checked {
     diagnostics: Vec<Diagnostic>,
     /// By item index, the parts of functions that other chunks share.
-    parts: Vec<(usize, Part)>,
+    parts: Vec<(usize, PackedPart)>,
 }
 
 /// Runs every check that needs no other chunk's text.
@@ -31,10 +29,9 @@ fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
             source.items.partition_point(|item| item.range.start() <= node.range().start()).saturating_sub(1);
         checks::item(&mut checker, node);
         let Some(function) = ast::Function::cast(node) else { continue };
-        let mut part = Part::new(function, imports, |operation| checks::instruction(&mut checker, operation));
+        let part = Part::new(function, imports, |operation| checks::instruction(&mut checker, operation));
         if source.is_partial(checker.item) {
-            part.shrink_to_fit();
-            parts.push((checker.item, part));
+            parts.push((checker.item, PackedPart::new(part)));
         } else {
             checks::function(&Function::new(vec![(TextSize::new(0), &part)]), &mut checker.diagnostics);
         }
@@ -43,9 +40,9 @@ fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
 }
 
 /// Kept, so that a keystroke in a large function does not parse its other chunks.
-#[salsa::tracked(returns(clone), lru = 1024)]
-fn shared_chunk(db: &dyn Db, chunk: Chunk) -> Arc<Checked> {
-    Arc::new(check_chunk(db, chunk))
+#[salsa::tracked(returns(ref))]
+fn shared_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
+    check_chunk(db, chunk)
 }
 
 /// The diagnostics of a chunk, and of a function that starts in it and reaches beyond.
@@ -101,17 +98,11 @@ pub(crate) fn with_function<T>(
         let part = Part::new(ast::Function::cast(node)?, imports(db, site.chunk), |_| false);
         return Some(read(&Function::new(vec![(start, &part)])));
     }
-    let mut next_start = start;
-    let chunks: Vec<_> = std::iter::once((site.chunk, index))
-        .chain(continuations(db, site).map(|chunk| (chunk, 0)))
-        .map(|(chunk, item)| {
-            let start = next_start;
-            next_start += chunk.source(db).len();
-            (start, item, shared_chunk(db, chunk))
-        })
-        .collect();
-    let parts = chunks.iter().map(|(start, item, checked)| {
-        checked.parts.iter().find(|(index, _)| index == item).map(|(_, part)| (*start, part))
-    });
-    Some(read(&Function::new(parts.collect::<Option<_>>()?)))
+    let (mut parts, mut next_start) = (Vec::new(), start);
+    for (chunk, item) in std::iter::once((site.chunk, index)).chain(continuations(db, site).map(|chunk| (chunk, 0))) {
+        let (_, part) = shared_chunk(db, chunk).parts.iter().find(|(index, _)| *index == item)?;
+        parts.push((next_start, part.unpack()));
+        next_start += chunk.source(db).len();
+    }
+    Some(read(&Function::new(parts.iter().map(|(start, part)| (*start, part)).collect())))
 }

@@ -2,8 +2,11 @@
 //!
 //! A large function has one [`Part`] in each of its chunks, so a keystroke lowers only one of them again.
 
+mod packed;
+
 use ll_syntax::{Element, Kind, Name, Node, Opcode, TextRange, Token, ast};
 
+pub(crate) use self::packed::PackedPart;
 use crate::imports::Imports;
 use crate::operation::{Operand, Operation};
 use crate::ty::Type;
@@ -42,9 +45,7 @@ pub enum Role {
     Successor,
     /// A phi's value; the next use is its block.
     IncomingValue,
-    IncomingBlock {
-        entry: TextRange,
-    },
+    IncomingBlock,
     /// In metadata or a use-list order, where dominance does not matter.
     Mention,
 }
@@ -56,17 +57,18 @@ pub struct Use {
     pub role: Role,
     /// The type that the user expects.
     pub ty: Type,
-    pub type_range: Option<TextRange>,
+    /// Where that type is written or, for a phi's block, the whole entry.
+    pub written: Option<TextRange>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Header {
     pub result: Type,
     pub result_range: Option<TextRange>,
     pub is_broken: bool,
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Part {
     pub header: Option<Header>,
     statements: Vec<Statement>,
@@ -105,11 +107,6 @@ impl Part {
             }
         }
         part
-    }
-
-    pub fn shrink_to_fit(&mut self) {
-        self.statements.shrink_to_fit();
-        self.uses.shrink_to_fit();
     }
 
     pub fn statements(&self) -> impl ExactSizeIterator<Item = (&Statement, &[Use])> {
@@ -166,12 +163,18 @@ impl Part {
             let role = match opcode {
                 _ if is_broken => Role::Mention,
                 Opcode::Phi if index % 2 == 0 => Role::IncomingValue,
-                Opcode::Phi => Role::IncomingBlock { entry: entries.next().unwrap_or(operand.range) },
+                Opcode::Phi => Role::IncomingBlock,
                 _ if operand.ty != Type::LABEL => Role::Value,
                 _ if opcode.is_terminator() && !operation.is_argument(index) => Role::Successor,
                 _ => Role::Mention,
             };
             self.add_operand(operand, role, imports);
+            if role == Role::IncomingBlock
+                && let (entry, Some(block)) = (entries.next(), self.uses.last_mut())
+                && operand.range == block.range
+            {
+                block.written = entry;
+            }
         }
         if opcode == Opcode::Ret && !is_broken {
             let returned = operation.operands.first().and_then(|value| Some((value.type_range?, value.ty.clone())));
@@ -185,8 +188,8 @@ impl Part {
     fn add_operand(&mut self, operand: &Operand, role: Role, imports: &Imports) {
         match operand.value {
             Some(Element::Token(token)) if token.kind() == Kind::Local => {
-                let (ty, type_range) = (operand.ty.clone(), operand.type_range);
-                self.uses.push(Use { name: token.name(), range: token.range(), role, ty, type_range });
+                let (ty, written) = (operand.ty.clone(), operand.type_range);
+                self.uses.push(Use { name: token.name(), range: token.range(), role, ty, written });
             }
             Some(Element::Node(node)) => self.add_mentions(node, imports),
             _ => {}

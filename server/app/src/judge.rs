@@ -16,6 +16,9 @@ use crate::toolchain::installed_versions;
 const MAX_RUNS: usize = 300;
 const MAX_BYTES: usize = 400 << 20;
 const MIN_RUNS: usize = 4;
+/// With more errors of our own than this, LLVM's would not be read anyway.
+const MAX_REPAIRS: usize = 500;
+const NEAR: TextSize = TextSize::new(4 << 10);
 
 /// One version of a document. It is read in short turns, so that no snapshot waits on LLVM.
 pub trait Source {
@@ -141,7 +144,14 @@ impl<'a, S: Source> Judge<'a, S> {
         if !self.repair_own(&mut draft, &mut repairs, own)? || is_hidden(&repairs) {
             return Ok(None);
         }
-        let outcome = self.run(&draft)?;
+        // A new fault is most likely near the edit, and tags there save the second run that would find its place.
+        let mut tagged = draft.clone();
+        let near = TextRange::new(offset.max(NEAR) - NEAR, offset + NEAR);
+        self.source.read(|snapshot| tagged.tag(snapshot, &item, near))?;
+        let outcome = match self.run(&tagged)? {
+            Outcome::ParseError(..) => self.run(&draft)?,
+            outcome => outcome,
+        };
         match &outcome {
             Outcome::ParseError(offset, _) if !item.range.contains(*offset) => return Ok(None),
             // The rules for anything but a function read parts of the module that the slice has cut.
@@ -159,10 +169,10 @@ impl<'a, S: Source> Judge<'a, S> {
     }
 
     fn repair_own(&self, draft: &mut Draft, repairs: &mut Repairs, own: &[Diagnostic]) -> Result<bool, Failure> {
+        let faults: Vec<_> = own.iter().filter(|own| stops_parser(own) && draft.includes(own.range.start())).collect();
         self.source.read(|snapshot| {
-            own.iter()
-                .filter(|own| stops_parser(own))
-                .all(|own| draft.repair(snapshot, own.range.start(), own.code, repairs))
+            faults.len() <= MAX_REPAIRS
+                && faults.iter().all(|own| draft.repair(snapshot, own.range.start(), own.code, repairs))
         })
     }
 

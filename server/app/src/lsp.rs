@@ -4,6 +4,7 @@ mod code_actions;
 mod commands;
 mod convert;
 mod diagnostics;
+mod large_open;
 mod open_document;
 mod server;
 mod session;

@@ -26,8 +26,10 @@ pub(crate) const TAG: &str = "!ll-analyzer.at !DIExpression(DW_OP_constu, ";
 pub struct Draft {
     /// In order.
     ranges: Vec<TextRange>,
-    /// Replacements by start and end. One that starts inside another is left out.
-    patches: BTreeMap<(TextSize, TextSize), String>,
+    /// The end and the replacement of each replaced range, by its start. They are not empty and do not overlap.
+    patches: BTreeMap<TextSize, (TextSize, String)>,
+    /// The instructions to tag, in order.
+    tags: Vec<TextRange>,
     suffix: String,
 }
 
@@ -61,30 +63,33 @@ impl Draft {
         self
     }
 
+    /// Of two ranges that nest, the outer one is replaced.
     fn patch(&mut self, range: TextRange, text: impl Into<String>) {
-        let inside: Vec<_> =
-            self.patches.range((range.start(), range.start())..(range.end(), range.end())).map(|it| *it.0).collect();
-        if inside.iter().any(|&(start, end)| start == range.start() && end > range.end()) {
-            return;
+        if self.patch_at(range.start()).is_none_or(|(around, _)| range.contains_range(around)) {
+            self.patches.extract_if(range.start()..range.end(), |_, _| true).for_each(drop);
+            self.patches.insert(range.start(), (range.end(), text.into()));
         }
-        inside
-            .iter()
-            .filter(|&&(start, end)| end > start || start > range.start())
-            .for_each(|key| _ = self.patches.remove(key));
-        self.patches.insert((range.start(), range.end()), text.into());
     }
 
-    /// Whether the byte at an offset is replaced.
+    fn patch_at(&self, offset: TextSize) -> Option<(TextRange, &str)> {
+        let (&start, (end, text)) = self.patches.range(..=offset).next_back()?;
+        (offset < *end).then(|| (TextRange::new(start, *end), text.as_str()))
+    }
+
     fn is_patched(&self, offset: TextSize) -> bool {
-        let mut before = self.patches.range(..=(offset, TextSize::new(u32::MAX))).rev();
-        before.find(|((start, end), _)| start < end).is_some_and(|(&(_, end), _)| offset < end)
+        self.patch_at(offset).is_some()
+    }
+
+    fn is_replaced(&self, range: TextRange) -> bool {
+        self.patch_at(range.start()).is_some_and(|(patched, _)| patched.contains_range(range))
     }
 
     /// The items that are there at least in part.
     pub fn items<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = PlacedItem> + 'a {
-        self.ranges.iter().flat_map(|&range| snapshot.items_in(range)).filter(|item| {
-            self.patches.get(&(item.range.start(), item.range.end())).is_none_or(|stand_in| !stand_in.is_empty())
-        })
+        self.ranges
+            .iter()
+            .flat_map(|&range| snapshot.items_in(range))
+            .filter(|item| self.patch_at(item.range.start()).is_none_or(|(_, stand_in)| !stand_in.is_empty()))
     }
 
     fn numbered_nodes(&self, snapshot: &Snapshot) -> Vec<u32> {
@@ -106,24 +111,27 @@ impl Draft {
             &format!("\n!llvm.module.flags = !{{!{unused}}}\n!{unused} = !{{i32 2, !\"Debug Info Version\", i32 3}}\n");
     }
 
+    /// Tags the instructions in some range of an item.
+    pub fn tag(&mut self, snapshot: &Snapshot, item: &PlacedItem, within: TextRange) {
+        let last_byte = |range: TextRange| range.end() - TextSize::new(1);
+        if item.kind != ItemKind::Define || self.is_patched(last_byte(item.range)) {
+            return;
+        }
+        snapshot.stop_if_stale();
+        snapshot.with_function(item, |function| {
+            for range in function.statements.iter().filter(|it| it.is_code()).map(|it| it.range()) {
+                if within.intersect(range).is_some() && !self.is_patched(last_byte(range)) {
+                    self.tags.push(range);
+                }
+            }
+        });
+    }
+
     /// The same text, with marks that make the verifier's output tell what it means. Also returns the nodes in the
     /// order of [`NODE_LIST`].
     pub fn with_marks(&self, snapshot: &Snapshot, has_debug_version: bool) -> (Draft, Vec<u32>) {
         let mut draft = self.clone();
-        let has_body =
-            |item: &PlacedItem| item.kind == ItemKind::Define && !self.is_patched(item.range.end() - TextSize::new(1));
-        for function in self.items(snapshot).filter(has_body) {
-            snapshot.stop_if_stale();
-            snapshot.with_function(&function, |function| {
-                let instructions = function
-                    .statements
-                    .iter()
-                    .filter(|it| it.is_code() && !self.is_patched(it.range().end() - TextSize::new(1)));
-                for range in instructions.map(|it| it.range()) {
-                    draft.patches.insert((range.end(), range.end()), format!(", {TAG}{})", u32::from(range.start())));
-                }
-            });
-        }
+        self.items(snapshot).for_each(|item| draft.tag(snapshot, &item, item.range));
         let nodes = self.numbered_nodes(snapshot);
         draft.append_node_list(NODE_LIST, nodes.iter().copied());
         if !has_debug_version {
@@ -134,17 +142,23 @@ impl Draft {
 
     pub fn finish(&self, snapshot: &Snapshot) -> Excerpt {
         let mut excerpt = Excerpt { source: snapshot.text().clone(), added: String::new(), pieces: Vec::new(), len: 0 };
+        let mut tags = self.tags.iter().peekable();
+        let mut push_source = |excerpt: &mut Excerpt, mut source: TextRange| {
+            while let Some(tagged) = tags.next_if(|tagged| tagged.end() <= source.end()) {
+                excerpt.push(Piece::Source(TextRange::new(source.start(), tagged.end())));
+                excerpt.push_text(tagged.end(), &format!(", {TAG}{})", u32::from(tagged.start())));
+                source = TextRange::new(tagged.end(), source.end());
+            }
+            excerpt.push(Piece::Source(source));
+        };
         for range in &self.ranges {
             let mut next = range.start();
-            for (&(start, end), text) in self.patches.range((range.start(), range.start())..=(range.end(), range.end()))
-            {
-                if start >= next {
-                    excerpt.push(Piece::Source(TextRange::new(next, start)));
-                    excerpt.push_text(start, text);
-                    next = end.min(range.end());
-                }
+            for (&start, (end, text)) in self.patches.range(range.start()..range.end()) {
+                push_source(&mut excerpt, TextRange::new(next, start));
+                excerpt.push_text(start, text);
+                next = range.end().min(*end);
             }
-            excerpt.push(Piece::Source(TextRange::new(next, range.end())));
+            push_source(&mut excerpt, TextRange::new(next, range.end()));
             excerpt.push_text(range.end(), "\n");
         }
         excerpt.push_text(snapshot.end(), &self.suffix);

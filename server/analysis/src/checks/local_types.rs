@@ -27,7 +27,7 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
         if is_excused || (is_value && (definition.is_faulty || in_doubt.contains(&local.statement))) {
             continue;
         }
-        let is_new_place = used.type_range.is_none_or(|range| reported.insert(Err(range + user.shift)));
+        let is_new_place = used.written.is_none_or(|range| reported.insert(Err(range + user.shift)));
         let is_new_pair = reported.insert(Ok((&used.name, used.ty.brief())));
         in_doubt.insert(index);
         if !is_new_place || !is_new_pair {
@@ -40,7 +40,7 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
             (true, false) => format!("`%{name}` has the type {}, not {}", actual.brief(), used.ty.brief()),
         };
         let fix = used
-            .type_range
+            .written
             .filter(|_| is_value && used.ty != Type::LABEL)
             .map(|it| Fix::change_to(it + user.shift, actual));
         let mut diagnostic = Diagnostic::new(Code::TypeMismatch, used.range + user.shift, message)

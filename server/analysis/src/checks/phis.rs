@@ -41,7 +41,7 @@ struct Entry {
 fn entries(function: &Function, cfg: &Cfg, block: usize, phi: &Placed) -> Option<Diagnostic> {
     let mut entries = Vec::new();
     for used in phi.uses {
-        let Role::IncomingBlock { entry } = used.role else { continue };
+        let (Role::IncomingBlock, Some(entry)) = (used.role, used.written) else { continue };
         let from = function.resolve(&used.name).filter(|it| it.kind == LocalKind::Block && !it.is_ambiguous)?;
         entries.push(Entry { block: from.block, name: used.range + phi.shift, whole: entry + phi.shift });
     }

@@ -52,12 +52,14 @@ impl<S: Source> Judge<'_, S> {
             return Ok(Vec::new());
         }
         let draft = &attempt.draft;
-        let (marked_draft, listed) =
-            self.source.read(|snapshot| draft.with_marks(snapshot, findings.has_debug_version))?;
-        let marked: Vec<_> = match self.run(&marked_draft)? {
-            Outcome::Parsed(findings) => merged(&findings).into_iter().map(|(message, _)| message).collect(),
-            _ => Vec::new(),
-        };
+        let (mut marked, mut listed) = (Vec::new(), Vec::new());
+        if !found.iter().all(|(message, _)| message.is_settled()) {
+            let marked_draft;
+            (marked_draft, listed) = self.source.read(|it| draft.with_marks(it, findings.has_debug_version))?;
+            if let Outcome::Parsed(findings) = self.run(&marked_draft)? {
+                marked.extend(merged(&findings).into_iter().map(|(message, _)| message));
+            }
+        }
         let locator = Locator::new(draft, &marked, &listed);
         let mut marked = by_headline(marked);
 

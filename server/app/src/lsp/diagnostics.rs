@@ -134,7 +134,12 @@ impl Pass {
                     near.chain(marked).filter(|&chunk| snapshot.has_chunk(chunk) && seen.insert(chunk)).collect()
                 }
             };
-            own_diagnostics(snapshot, &chunks, is_sweep || is_swept)
+            let found = own_diagnostics(snapshot, &chunks, is_sweep || is_swept);
+            // The allocator would keep the buffers of a large `didOpen` for as long as the server is idle.
+            if is_sweep && !is_swept {
+                mimalloc::collect(true);
+            }
+            found
         };
         let (mut own, marked) = self.blocking(None, move |revision| revision.read(check)).await?;
         let mut state = self.revision.document.state.lock();

@@ -93,7 +93,8 @@ fn read_body(stream: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
 }
 
 fn decode(body: Vec<u8>) -> Incoming {
-    let Ok(Value::Object(mut message)) = serde_json::from_slice(&body) else {
+    let message = super::large_open::decode(&body).or_else(|| serde_json::from_slice(&body).ok());
+    let Some(Value::Object(mut message)) = message else {
         tracing::warn!("the client has sent a message that is not a JSON object");
         return Incoming::Malformed(Id::Null, Error::parse_error());
     };

@@ -1,8 +1,8 @@
 //! LLVM's parser stops at its first error. Putting a stand-in in the place of each fault lets it find the next one,
 //! and lets the verifier see everything else.
 
-use ll_analysis::{Code, Diagnostic, PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Kind, TextRange, TextSize};
+use ll_analysis::{Code, Diagnostic, PlacedItem, Snapshot, Type};
+use ll_syntax::{ItemKind, Kind, Name, Namespace, Symbol, TextRange, TextSize};
 
 use super::{Draft, stand_in};
 use crate::cursor::statement_at;
@@ -48,12 +48,13 @@ impl Repairs {
 }
 
 impl Draft {
+    pub fn includes(&self, offset: TextSize) -> bool {
+        let next = self.ranges.partition_point(|range| range.end() < offset);
+        self.ranges.get(next).is_some_and(|range| range.start() <= offset)
+    }
+
     /// Replaces the least that hides a fault at `offset`. Returns false if nothing can.
     pub fn repair(&mut self, snapshot: &Snapshot, offset: TextSize, code: Code, repairs: &mut Repairs) -> bool {
-        let is_inside = self.ranges.partition_point(|range| range.end() < offset);
-        if self.ranges.get(is_inside).is_none_or(|range| range.start() > offset) {
-            return true;
-        }
         let Some(item) = snapshot.item_before(offset) else { return false };
         let body = stand_in::body(snapshot, &item).filter(|(body, _)| offset >= body.start());
         let is_in_stand_in = self.is_patched(offset);
@@ -65,7 +66,7 @@ impl Draft {
             Some((body, _)) if !is_in_stand_in && let Some(patch) = statement(snapshot, &item, body, offset, code) => {
                 patch
             }
-            Some((body, empty)) if !self.patches.contains_key(&(body.start(), body.end())) => (body, empty.to_owned()),
+            Some((body, empty)) if !self.is_replaced(body) => (body, empty.to_owned()),
             _ => match self.whole_item(snapshot, &item, code) {
                 Some(patch) => patch,
                 None => return false,
@@ -87,7 +88,7 @@ impl Draft {
             item = snapshot.definitions(&snapshot.symbol_of(&item)?).find(|it| it.kind == ItemKind::Declare)?;
             return Some((item.range, String::new()));
         }
-        let is_replaced = self.patches.contains_key(&(item.range.start(), item.range.end()));
+        let is_replaced = self.is_replaced(item.range);
         Some((item.range, stand_in::item(snapshot, &item).filter(|_| !is_replaced)?))
     }
 
@@ -98,7 +99,7 @@ impl Draft {
             return;
         }
         for address in snapshot.block_addresses() {
-            let function = snapshot.definition(&ll_syntax::Symbol::new(ll_syntax::Namespace::Global, address.function));
+            let function = snapshot.definition(&Symbol::new(Namespace::Global, address.function));
             if function.is_some_and(|function| is_emptied(&function)) && !self.is_patched(address.range.start()) {
                 self.patch(address.range, "undef");
             }
@@ -126,6 +127,9 @@ fn statement(
     snapshot.with_function(item, |function| {
         let index = function.statements.partition_point(|placed| placed.range().end() <= offset);
         function.statements.get(index).filter(|placed| placed.is_code() && placed.range() == node.range())?;
-        Some((node.range(), stand_in::instruction(function, index)?))
+        // What its uses expect, since a wrong type may be the very fault.
+        let expected =
+            |name: &Name| function.uses().find(|(_, used)| used.name == *name).map(|(_, used)| used.ty.clone());
+        Some((node.range(), stand_in::instruction(function, index, |name| expected(name).unwrap_or(Type::BOOL))?))
     })?
 }

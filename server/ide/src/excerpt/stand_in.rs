@@ -63,7 +63,7 @@ pub(super) fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
 
 /// An instruction that gives the statement's result, if it has one, and does nothing. There is none for a statement
 /// that others depend on for more than its value.
-pub(super) fn instruction(function: &Function, index: usize) -> Option<String> {
+pub(super) fn instruction(function: &Function, index: usize, type_of: impl Fn(&Name) -> Type) -> Option<String> {
     let placed = &function.statements[index];
     let is_structural = |opcode: Opcode| {
         opcode.is_terminator() || matches!(opcode.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad)
@@ -78,10 +78,8 @@ pub(super) fn instruction(function: &Function, index: usize) -> Option<String> {
     let Some(result) = defined.find(|local| local.kind == LocalKind::Result) else {
         return placed.statement.name.is_none().then(String::new);
     };
-    // What its uses expect, since a wrong type may be the very fault.
-    let used = function.uses().find(|(_, used)| used.name == result.name).map(|(_, used)| &used.ty);
-    match used.unwrap_or(&Type::BOOL) {
-        &Type::Unknown | &Type::TOKEN | &Type::LABEL | &Type::VOID => None,
+    match type_of(&result.name) {
+        Type::Unknown | Type::TOKEN | Type::LABEL | Type::VOID => None,
         ty => Some(format!("%{} = freeze {ty} undef", result.name)).filter(|_| !result.is_ambiguous),
     }
 }

@@ -1,7 +1,7 @@
 //! Some verifier messages name nothing. Their cause is found by bisection: the first suspect that, with all later
 //! ones replaced by stand-ins, still makes the verifier say it.
 
-use ll_analysis::{PlacedItem, Snapshot};
+use ll_analysis::{Placed, PlacedItem, Snapshot, Type};
 use ll_syntax::{ItemKind, Kind, Lexer, Name, TextRange};
 
 use super::{Draft, stand_in};
@@ -78,13 +78,18 @@ impl Suspect {
             return entries.filter_map(entry).collect();
         }
         let instructions = snapshot.with_function(&self.item, |function| {
-            let code = function.statements.iter().enumerate().filter(|(_, placed)| placed.is_code());
-            let stand_in = |index: usize| {
-                let is_plain_terminator = function.statements[index].opcode().is_some_and(|it| it.is_terminator())
-                    && function.statements[index].statement.ty == ll_analysis::Type::VOID;
-                stand_in::instruction(function, index).or(is_plain_terminator.then(|| "unreachable".to_owned()))
+            let instruction = |(index, placed): (usize, &Placed)| {
+                let ty = &placed.statement.ty;
+                let stand_in = match placed.opcode()?.is_terminator() {
+                    true => (*ty == Type::VOID).then(|| "unreachable".to_owned()),
+                    false => stand_in::instruction(function, index, |_| ty.clone()),
+                };
+                Some((!placed.opcode()?.is_terminator(), part(placed.range(), placed.range(), stand_in?)))
             };
-            code.filter_map(|(index, placed)| Some(part(placed.range(), placed.range(), stand_in(index)?))).collect()
+            let mut parts: Vec<_> = function.statements.iter().enumerate().filter_map(instruction).collect();
+            // Terminators first: without its `ret`, a fault of a tail call would turn into another.
+            parts.sort_by_key(|(is_plain, _)| *is_plain);
+            parts.into_iter().map(|(_, part)| part).collect()
         });
         instructions.unwrap_or_default()
     }

@@ -3,7 +3,7 @@
 
 use ll_syntax::{Kind, Lexer};
 
-use crate::excerpt::NODE_LIST;
+use crate::excerpt::{NODE_LIST, TAG};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
@@ -14,6 +14,14 @@ pub struct Message {
 impl Message {
     pub fn mentions_metadata(&self) -> bool {
         self.subjects.is_empty() || self.subjects.iter().any(|subject| subject.starts_with(['!', '#', '<']))
+    }
+
+    /// Whether a run with all marks would tell no more of where this is.
+    pub fn is_settled(&self) -> bool {
+        let is_clear = |subject: &String| {
+            if subject.starts_with("  ") { subject.contains(TAG) } else { !subject.starts_with(['!', '#']) }
+        };
+        self.subjects.iter().all(is_clear)
     }
 
     /// For a message from a run without marks, whose numbers mean nothing.
