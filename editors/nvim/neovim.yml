@@ -1,0 +1,5 @@
+# The globals that selene should know of.
+base: lua51
+globals:
+  vim:
+    any: true

@@ -1,0 +1,233 @@
+-- LL_ANALYZER_SERVER=path/to/ll-analyzer nvim --clean -l test/run.lua
+
+local Editor = dofile(vim.fs.dirname(arg[0]) .. "/editor.lua")
+
+local failures = 0
+
+local function test(name, body)
+  local editor = Editor.new()
+  local passed, reason = xpcall(body, debug.traceback, editor)
+  editor:close()
+  failures = failures + (passed and 0 or 1)
+  io.write(passed and "ok    " or "FAIL  ", name, "\n", passed and "" or reason .. "\n")
+end
+
+local function equal(actual, expected)
+  assert(vim.deep_equal(actual, expected), ("expected %s, got %s"):format(vim.inspect(expected), vim.inspect(actual)))
+end
+
+local function contains(text, part)
+  assert(text:find(part, 1, true), ("expected %q in %q"):format(part, text))
+end
+
+local function object(path)
+  local file = assert(io.open(path, "rb"))
+  local bytes = file:read("*a")
+  file:close()
+  equal(bytes:sub(1, 4), "\127ELF")
+  return bytes
+end
+
+test("hovers and goes to a definition", function(editor)
+  editor:open_sum()
+  editor:keys("/call i32 @sq/e<CR>K")
+  local hover = editor:wait(
+    "the hover",
+    [[local window = vim.b.lsp_floating_preview
+      return window and table.concat(vim.api.nvim_buf_get_lines(vim.fn.winbufnr(window), 0, -1, false), "\n")]]
+  )
+  contains(hover, "@square(i32 %n)")
+  editor:keys("<C-]>")
+  editor:wait("the jump", "return vim.startswith(vim.fn.getline('.'), 'define internal i32 @square')")
+end)
+
+test("an error appears and clears while typing", function(editor)
+  editor:open_sum()
+  editor:keys("/ret i32 %product<CR>Azz")
+  local errors = "vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })"
+  -- Neovim holds diagnostics back from the screen in Insert mode, but not from this list.
+  editor:wait("the error", ("local it = %s[1]; return it and it.message:find('%%productzz', 1, true)"):format(errors))
+  editor:keys("<BS><BS>")
+  editor:wait("no error", ("return #%s == 0"):format(errors))
+end)
+
+test("compiles the unsaved buffer", function(editor)
+  editor:open_sum()
+  editor:keys("Go@unsaved_marker = global i32 1<Esc>:LL compile<CR>")
+  editor:wait_for_message("wrote sum.o")
+  contains(object(editor:path("sum.o")), "unsaved_marker")
+  editor:command("LL compile my 100%.o")
+  editor:wait_for_message("wrote my 100%.o")
+  object(editor:path("my 100%.o"))
+end)
+
+test("compiles straight from the command line", function(editor)
+  editor:install_server()
+  editor:start("sum.ll", "+LL compile")
+  editor:wait_for_message("wrote sum.o")
+end)
+
+test("compiles a buffer that has no name", function(editor)
+  editor:install_server()
+  editor:start("+call setline(1, '@g = global i32 1')", "+set filetype=llvm")
+  editor:command("LL compile")
+  editor:wait_for_message("name the output")
+  editor:command("LL compile g.o")
+  editor:wait_for_message("wrote g.o")
+  object(editor:path("g.o"))
+end)
+
+test("says why a file does not compile", function(editor)
+  editor:open_sum()
+  editor:command("LL llvm auto")
+  editor:wait_for_message("using LLVM")
+  editor:keys("/ret i32 %product<CR>Azz<Esc>:LL compile<CR>")
+  contains(editor:wait_for_message("cannot compile"), "line 7")
+  equal(vim.uv.fs_stat(editor:path("sum.o")), nil)
+end)
+
+test("cancels a compilation", function(editor)
+  local functions = {}
+  for index = 1, 20000 do
+    functions[index] = ("define i32 @f%d(i32 %%x) { %%y = sdiv i32 %%x, %d ret i32 %%y }"):format(index, index)
+  end
+  vim.fn.writefile(functions, editor:path("slow.ll"))
+  editor:open_sum()
+  editor:command("edit slow.ll")
+  editor:lua("vim.cmd('LL compile'); vim.cmd('LL cancel')")
+  editor:wait_for_message("cancelled")
+  editor:wait("the answer", "return next(vim.lsp.get_clients()[1].requests) == nil")
+  equal(vim.uv.fs_stat(editor:path("slow.o")), nil)
+  equal(editor:messages(), { "ll-analyzer: compiling…", "ll-analyzer: cancelled" })
+end)
+
+test("selects an LLVM, and keeps it over a restart", function(editor)
+  editor:open_sum()
+  local first = editor:wait_for_server()
+  editor:command("LL llvm none")
+  editor:command("LL restart")
+  assert(editor:wait_for_server() ~= first, "the server is the same")
+  equal(editor:lua("return #vim.lsp.get_clients()"), 1)
+  editor:command("LL compile")
+  editor:wait_for_message("is `none`")
+  editor:lua("vim.ui.select = function(items, _, choose) choose(items[2]) end")
+  editor:command("LL llvm")
+  editor:wait_for_message("using LLVM")
+  editor:command("LL compile")
+  editor:wait_for_message("wrote sum.o")
+end)
+
+test("a missing server gives one message, and :LL restart recovers", function(editor)
+  editor:start("sum.ll")
+  editor:command("split other.ll")
+  editor:wait_for_message(":help ll-analyzer-install")
+  editor:command("checkhealth ll-analyzer")
+  contains(editor:text(), "`ll-analyzer` was not found")
+  equal(#vim.tbl_filter(function(it)
+    return it:find("ll.analyzer") ~= nil
+  end, editor:messages()), 1)
+  editor:command("tabfirst")
+  editor:install_server()
+  editor:command("LL restart")
+  editor:wait_for_server()
+end)
+
+test("a missing LLVM gives one message", function(editor)
+  editor:open_sum("--cmd", "lua vim.lsp.config('ll_analyzer', { settings = { ['ll-analyzer'] = { llvm = '99' } } })")
+  editor:command("split other.ll")
+  editor:wait_for_server()
+  -- Neovim 0.11 echoes a server's warnings without vim.notify.
+  local all = "return table.concat(vim.g.seen, '\\n') .. vim.fn.execute('messages')"
+  editor:wait("the warning", "return (function() " .. all .. " end)():find('LLVM 99')")
+  editor:lua("vim.fn.getcompletion('LL llvm ', 'cmdline')")
+  local messages = editor:lua(all)
+  equal(select(2, messages:gsub("LLVM 99 was not found", "")), 1)
+  contains(messages, "installed versions")
+  editor:command("checkhealth ll-analyzer")
+  contains(editor:text(), "LLVM 99 was not found")
+end)
+
+test("completes subcommands and their arguments", function(editor)
+  editor:open_sum()
+  local function complete(line)
+    return editor:lua("return vim.fn.getcompletion(..., 'cmdline')", line)
+  end
+  equal(complete("LL "), { "cancel", "compile", "llvm", "log", "restart" })
+  equal(complete("LL l"), { "llvm", "log" })
+  equal(complete("LL compile su"), { "sum.ll" })
+  equal(complete("LL llvm n"), { "none" })
+  assert(tonumber(complete("LL llvm ")[1]) >= 14, "no version is offered")
+  editor:command("LL nonsense")
+  editor:wait_for_message("one of: cancel, compile")
+end)
+
+test("has a health check, a log, and help on each subcommand", function(editor)
+  editor:open_sum()
+  for _, name in ipairs(editor:lua("return vim.fn.getcompletion('LL ', 'cmdline')")) do
+    editor:command("help :LL-" .. name)
+    contains(editor:lua("return vim.fn.getline('.')"), ":LL " .. name)
+  end
+  editor:command("checkhealth ll-analyzer")
+  contains(editor:text(), "In use: ")
+  assert(not editor:text():find("ERROR"), editor:text())
+  editor:command("LL log")
+  contains(editor:text(), "using LLVM")
+end)
+
+test("the help tags are up to date", function(editor)
+  vim.fn.mkdir(editor:path("doc"))
+  vim.uv.fs_copyfile(Editor.plugin .. "/doc/ll-analyzer.txt", editor:path("doc/ll-analyzer.txt"))
+  vim.cmd.helptags(editor:path("doc"))
+  equal(vim.fn.readfile(Editor.plugin .. "/doc/tags"), vim.fn.readfile(editor:path("doc/tags")))
+end)
+
+test("works as a plain package", function(editor)
+  local start = editor:path("data/nvim/site/pack/ll-analyzer/start")
+  vim.fn.mkdir(start, "p")
+  assert(vim.uv.fs_symlink(Editor.plugin, start .. "/ll-analyzer"))
+  editor:install_server()
+  editor:launch({ "sum.ll" })
+  editor:wait_for_server()
+end)
+
+test("tells IR from lex and LifeLines", function(editor)
+  editor:start()
+  for index, case in ipairs({
+    { "llvm", "" },
+    { "llvm", "define void @f() {\n  %x = add i8 1, 2\n  ret void\n}" },
+    { "llvm", "%pair = type { i8, i8 }" },
+    { "llvm", "@progname = global ptr null" },
+    { "llvm", "define void @f() {\n%option = add i8 1, 2\nret void\n}" },
+    { "lex", "%{\n#include <cstdio>\n%}\n%%\n. ;" },
+    { "lex", "/* target: C++; a scanner */\n%option noyywrap" },
+    { "lex", "DIGIT [0-9]\n%%\n{DIGIT}+ return 1;" },
+    { "lifelines", "proc main()\n{\n}" },
+  }) do
+    vim.fn.writefile(vim.split(case[2], "\n"), editor:path(index .. ".ll"))
+    editor:command("edit " .. index .. ".ll")
+    equal({ editor:lua("return vim.bo.filetype"), case[2] }, case)
+  end
+  equal(editor:lua("return vim.filetype.match({ filename = 'a.ll' })"), "llvm")
+end)
+
+test("colours IR", function(editor)
+  editor:start("new.ll")
+  for _, case in ipairs({
+    { "add: ; a block", "add", "llvmLabel" },
+    { '"a b":', "a b", "llvmLabel" },
+    { "%add = add nsw i32 %x, -1", "add =", "llvmLocal" },
+    { "%add = add nsw i32 %x, -1", "add nsw", "llvmInstruction" },
+    { "%add = add nsw i32 %x, -1", "i32", "llvmType" },
+    { "%add = add nsw i32 %x, -1", "-1", "llvmNumber" },
+    { '@"a;b" = global i8 0', ";", "llvmGlobal" },
+    { '@s = constant [2 x i8] c"\\\\" ; end', "end", "llvmComment" },
+    { "!0 = !DIFile(type: !1)", "type", "llvmField" },
+    { "#dbg_value(i32 %x, !1)", "dbg", "llvmMetadata" },
+  }) do
+    local group =
+      "vim.fn.append('$', (...)); return vim.fn.synIDattr(vim.fn.synID(vim.fn.line('$'), select(2, ...), 0), 'name')"
+    equal({ case[1], case[2], editor:lua(group, case[1], (case[1]:find(case[2], 1, true))) }, case)
+  end
+end)
+
+os.exit(failures == 0 and 0 or 1)
