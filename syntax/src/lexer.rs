@@ -35,6 +35,8 @@ pub struct Lexer<'a> {
     reach: usize,
     /// No `*/` starts before this offset; keeps a file of unclosed comments linear.
     no_comment_end_before: usize,
+    /// Up to here there is nothing more to skim.
+    skimmed_until: usize,
 }
 
 const NAME_BYTES: [bool; 256] = {
@@ -68,7 +70,7 @@ impl<'a> Lexer<'a> {
 
     /// Starts at `position`, which is the start of a token.
     pub fn at(text: &'a str, position: usize) -> Self {
-        Lexer { text, position, line_first: true, reach: 0, no_comment_end_before: 0 }
+        Lexer { text, position, line_first: true, reach: 0, no_comment_end_before: 0, skimmed_until: 0 }
     }
 
     /// The tokens so far would be the same for any text that agrees up to this offset. The end of the text counts
@@ -89,16 +91,20 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Jumps to the last word before `limit`, or before any byte that may end the line, start a string or comment,
-    /// or be `=` or a brace.
+    /// Jumps to the last two words before `limit`, or before any byte that may end the line, start a string or
+    /// comment, or be `=` or a brace. Two, because the last may start an item, and then the other ends one.
     #[inline]
     pub(crate) fn skim(&mut self, limit: usize) {
+        if self.position < self.skimmed_until {
+            return;
+        }
         let plain = &self.text.as_bytes()[self.position..limit.max(self.position)];
         let plain = &plain[..plain.iter().position(|&byte| SKIM_STOPS[usize::from(byte)]).unwrap_or(plain.len())];
+        self.skimmed_until = self.position + plain.len();
         let last = plain.iter().rposition(|&byte| byte > b' ').unwrap_or(0);
         // A blank is the end of a token, except in `! 7`.
-        let blank = plain[..last].windows(2).rposition(|pair| pair[1] == b' ' && pair[0] > b'!');
-        self.position += blank.map_or(0, |before| before + 1);
+        let mut word_ends = (1..last).rev().filter(|&at| plain[at] == b' ' && plain[at - 1] > b'!');
+        self.position += word_ends.nth(1).unwrap_or(0);
     }
 
     /// The tokens that are not trivia, up to the offset `end`.

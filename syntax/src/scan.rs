@@ -326,7 +326,9 @@ mod tests {
             ("uselistorder ptr @g, { 1, 0 }\n", ""),
             ("  declare !a !{ptr @g} void @h() ", "@h"),
             ("attributes #0 = { } ", "#0"),
-            ("!0 = !{!\"define\"}", "!0"),
+            ("!0 = !{!\"define\"} ", "!0"),
+            ("!1 = !DIFile(filename: \"a\", line: 1, column: 2) ", "!1"),
+            ("! 2 = !{}", "! 2"),
         ]);
     }
 

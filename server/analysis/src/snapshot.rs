@@ -221,6 +221,19 @@ impl Snapshot {
         queries::with_function(&self.db, item.site, self.start_of(item.site.chunk), read)
     }
 
+    /// Every use of a global, type, comdat or group. This needs every chunk to have been read.
+    pub fn references(&self, symbol: &Symbol) -> Vec<TextRange> {
+        let mut ranges = Vec::new();
+        for &chunk in
+            self.chunks().iter().filter(|&&it| imports::uses(&self.db, it).others.binary_search(symbol).is_ok())
+        {
+            imports::for_each_reference(self.tree(chunk).root(), &mut |token, namespace, name| {
+                ranges.extend((Symbol::new(namespace, name) == *symbol).then(|| token.range()));
+            });
+        }
+        ranges
+    }
+
     /// Every `blockaddress` and `uselistorder_bb`. This needs every chunk to have been read.
     pub fn block_addresses(&self) -> Vec<BlockAddress> {
         let mut addresses = Vec::new();

@@ -1,29 +1,3 @@
-//! The `ll-analyzer` binary: a command line and a language server over the same features, and the LLVM worker.
-
-mod cli;
-mod compile;
-mod files;
-mod judge;
-mod lsp;
-mod toolchain;
-
-use std::process::ExitCode;
-
-/// Also takes the place of `malloc`, which makes LLVM faster in the worker.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Enough for every walk over a tree of the deepest nesting that the parser allows, in a debug build too.
-const STACK_SIZE: usize = 32 << 20;
-
-fn main() -> ExitCode {
-    let mut arguments = std::env::args_os().skip(1);
-    if let (Some(first), Some(library)) = (arguments.next(), arguments.next())
-        && first == ll_llvm::worker::ARGUMENT
-    {
-        ll_llvm::worker::main(library);
-    }
-    _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
-    let main = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(cli::main);
-    main.ok().and_then(|main| main.join().ok()).unwrap_or(cli::Status::Failed).into()
+fn main() -> std::process::ExitCode {
+    ll_analyzer::main()
 }

@@ -1,5 +1,10 @@
 //! What a name stands for: its type, and the text that defines it.
 
+mod location;
+mod memory;
+
+use std::borrow::Cow;
+
 use ll_analysis::{Function, GlobalKind, Local, LocalKind, PlacedItem, Snapshot, Type};
 use ll_syntax::{ItemKind, Namespace, Opcode, Symbol, TextRange, TextSize};
 
@@ -20,11 +25,11 @@ pub struct Hover {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Paragraph {
     Code(String),
-    Prose(&'static str),
+    Prose(Cow<'static, str>),
 }
 
 pub fn hover(snapshot: &Snapshot, offset: TextSize) -> Option<Hover> {
-    let (range, referent) = referent_at(snapshot, offset)?;
+    let Some((range, referent)) = referent_at(snapshot, offset) else { return memory::hover(snapshot, offset) };
     let paragraphs = match referent {
         Referent::Local { function, key } => {
             snapshot.with_function(&function, |it| Some(local(snapshot, it, key.find(it)?)))??
@@ -64,7 +69,7 @@ fn local(snapshot: &Snapshot, function: &Function, local: &Local) -> Vec<Paragra
     let definition = source(snapshot, definition);
     let adds_something =
         definition != typed_name && !(local.kind == LocalKind::Param && typed_name.starts_with(&definition));
-    let mut paragraphs = vec![Paragraph::Code(typed_name), Paragraph::Prose(kind)];
+    let mut paragraphs = vec![Paragraph::Code(typed_name), Paragraph::Prose(kind.into())];
     paragraphs.extend(adds_something.then_some(Paragraph::Code(definition)));
     paragraphs
 }
@@ -73,16 +78,19 @@ fn symbol(snapshot: &Snapshot, symbol: &Symbol) -> Vec<Paragraph> {
     let mut paragraphs: Vec<_> =
         snapshot.definitions(symbol).take(MAX_DEFINITIONS).flat_map(|it| item(snapshot, &it)).collect();
     if paragraphs.is_empty() && symbol.is_intrinsic() {
-        paragraphs = vec![Paragraph::Code(symbol.to_string()), Paragraph::Prose("Intrinsic without a declaration")];
+        paragraphs =
+            vec![Paragraph::Code(symbol.to_string()), Paragraph::Prose("Intrinsic without a declaration".into())];
     } else if paragraphs.is_empty() && symbol.namespace == Namespace::AttributeGroup {
-        paragraphs = vec![Paragraph::Prose("This attribute group is not defined, so it is empty")];
+        paragraphs = vec![Paragraph::Prose("This attribute group is not defined, so it is empty".into())];
     }
     paragraphs
 }
 
 fn item(snapshot: &Snapshot, item: &PlacedItem) -> Vec<Paragraph> {
     let Some(global) = snapshot.signature(item).and_then(|signature| signature.global()) else {
-        return vec![Paragraph::Code(source(snapshot, item.range))];
+        let is_small_node = item.kind == ItemKind::Metadata && item.range.len() <= MAX_BYTES.into();
+        let position = is_small_node.then(|| location::source_position(snapshot, item)).flatten();
+        return position.into_iter().chain([source(snapshot, item.range)]).map(Paragraph::Code).collect();
     };
     let range = if item.kind == ItemKind::Define {
         TextRange::at(item.range.start(), global.header_length)
@@ -101,7 +109,7 @@ fn item(snapshot: &Snapshot, item: &PlacedItem) -> Vec<Paragraph> {
     };
     let mut paragraphs = vec![Paragraph::Code(source(snapshot, range))];
     if global.value_type != Type::Unknown {
-        paragraphs.extend([Paragraph::Prose(kind), Paragraph::Code(bounded(&global.value_type))]);
+        paragraphs.extend([Paragraph::Prose(kind.into()), Paragraph::Code(bounded(&global.value_type))]);
     }
     paragraphs
 }
@@ -172,6 +180,22 @@ mod tests {
     fn other_names_show_their_text() {
         check("!a = !{!¦0}\n!0 = !DILocation(line: 7, scope: !0) ; no", &["!0 = !DILocation(line: 7, scope: !0)"]);
         check("declare void @f() #¦0\nattributes #0 = { cold }", &["attributes #0 = { cold }"]);
+    }
+
+    #[test]
+    fn a_location_shows_its_source_position() {
+        let node = "!0 = !DILocation(line: 7, column: 2, scope: !1)";
+        let scopes = "!1 = !DILexicalBlock(scope: !2)\n!2 = !DISubprogram(file: !3)\n!3 = !DIFile(filename: \"a.c\")";
+        check(&format!("¦{node}\n{scopes}"), &["a.c:7:2", node]);
+    }
+
+    #[test]
+    fn memory_effects_are_put_in_words() {
+        check("declare void @f() mem¦ory(none)", &["Does not touch any memory."]);
+        check(
+            "declare void @f() memory(read, arg¦mem: write)",
+            &["Only writes memory that its pointer arguments lead to. Only reads any other memory."],
+        );
     }
 
     #[test]

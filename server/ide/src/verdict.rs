@@ -4,7 +4,7 @@ mod locate;
 mod messages;
 mod versions;
 
-use ll_analysis::{Code, Diagnostic, Snapshot};
+use ll_analysis::{Code, Diagnostic, Edit, Fix, Snapshot};
 use ll_syntax::{ItemKind, Kind, Lexer, Namespace, Symbol, TextRange, TextSize};
 
 pub use locate::{Located, Locator};
@@ -52,11 +52,12 @@ fn late_error(snapshot: &Snapshot, token: TextRange, message: &str) -> Option<Te
         "llvm.dbg",
         "already used",
     ];
+    const ABOUT_AN_END: &[&str] = &["expected", "invalid", "missing", "alignment", "huge", "unknown", "uselistorder"];
     let tree = snapshot.tree_at(token.start());
     let starts_statement = statement_at(&tree, token.start()).is_none_or(|node| node.range().start() == token.start());
-    let is_late = ["expected", "invalid", "missing", "alignment", "huge", "unknown", "uselistorder"]
-        .iter()
-        .any(|start| message.starts_with(start));
+    let starts_item = snapshot.item_at(token.start()).is_none_or(|item| item.range.start() == token.start());
+    // Many errors about an item as a whole are reported at its name, and few about an instruction are.
+    let is_late = !starts_item || ABOUT_AN_END.iter().any(|start| message.starts_with(start));
     if !starts_statement || !is_late || ABOUT_A_START.iter().any(|words| message.contains(words)) {
         return None;
     }
@@ -107,10 +108,16 @@ pub fn unknown_intrinsic(snapshot: &Snapshot, name: &str, meant: Option<&str>) -
     let llvm = snapshot.llvm()?;
     let diagnostic =
         Diagnostic::new(Code::UnknownIntrinsic, declaration.name, format!("LLVM {llvm} has no intrinsic `{symbol}`"));
-    Some(diagnostic.note(match meant {
-        Some(meant) => format!("did you mean `@{meant}`?"),
-        None => "LLVM takes it for an ordinary function, which the linker will not find".to_owned(),
-    }))
+    let meant = meant.map(|meant| Symbol::named(Namespace::Global, meant));
+    let rename = meant.map(|meant| {
+        let calls = snapshot.references(&symbol).into_iter().map(|range| Edit::Replace(range, meant.to_string()));
+        let declare = match snapshot.definition(&meant) {
+            Some(_) => Edit::Delete(declaration.range),
+            None => Edit::Replace(declaration.name, meant.to_string()),
+        };
+        Fix::new(format!("Rename to `{meant}`"), calls.chain([declare]))
+    });
+    Some(diagnostic.note("LLVM takes it for an ordinary function, which the linker will not find").fix(rename))
 }
 
 /// Whether one of our own errors already tells of the fault that LLVM's verifier has found.

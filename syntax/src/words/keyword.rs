@@ -225,7 +225,7 @@ word_table!(Keyword: (Class, Versions) {
     Datalayout "datalayout" (Class::Syntax, ALWAYS);
     Module "module" (Class::Syntax, ALWAYS);
     Asm "asm" (Class::Syntax, ALWAYS);
-    Deplibs "deplibs" (Class::Syntax, until(14));
+    Deplibs "deplibs" (Class::Syntax, until(12));
     Uselistorder "uselistorder" (Class::Syntax, ALWAYS);
     UselistorderBb "uselistorder_bb" (Class::Syntax, ALWAYS);
     Type "type" (Class::Syntax, ALWAYS);

@@ -27,7 +27,7 @@ pub(super) fn missing_element_type(checker: &mut Checker, operation: &Operation)
     else {
         return;
     };
-    let opcode = operation.opcode;
+    let (opcode, address) = (operation.opcode, pointer.value.map_or(String::new(), |value| value.to_string()));
     let what = if opcode == Opcode::Load { "the type that it loads" } else { "the type that it indexes" };
     let diagnostic =
         Diagnostic::new(Code::ObsoleteSyntax, range, format!("`{opcode}` needs {what} before its pointer"));
@@ -35,7 +35,9 @@ pub(super) fn missing_element_type(checker: &mut Checker, operation: &Operation)
         Type::Pointer { space, pointee: Some(_) } if operation.stated != Type::Unknown => {
             let has_ptr = checker.llvm.is_none_or(|version| Keyword::Ptr.versions().contains(version));
             let pointer = if has_ptr { Type::pointer(space) } else { pointer.ty.clone() };
-            let fix = Fix::change_to(range, format!("{}, {pointer}", operation.stated)).keeping_meaning(true);
+            let types = format!("{}, {pointer}", operation.stated);
+            let title = format!("Write `{opcode} {types} {address:.40}`");
+            let fix = Fix::new(title, [Edit::Replace(range, types)]).keeping_meaning(true);
             diagnostic.note(format!("this is the obsolete `{opcode}` syntax of LLVM 3.6 and earlier")).fix(fix)
         }
         _ => diagnostic.note(format!("as in `{opcode} i32, ptr %p`")),

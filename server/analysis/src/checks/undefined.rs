@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::imports::for_each_reference;
 
 /// From this version on, a call declares an intrinsic by itself.
-const IMPLICIT_INTRINSICS: u32 = 19;
+const IMPLICIT_INTRINSICS: u32 = 18;
 
 pub(super) fn check(checker: &mut Checker, root: Node) {
     if checker.imports.missing.is_empty() {

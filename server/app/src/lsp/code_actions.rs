@@ -1,33 +1,40 @@
 //! Quick fixes, and the action that applies all the safe ones.
 
-use std::sync::Arc;
-
 use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
 use ll_ide::fixes;
 use ll_llvm::{Control, Failure, Llvm};
 use tower_lsp_server::ls_types as lsp;
 
 use super::convert::Lines;
-use super::open_document::Revision;
+use super::open_document::{Overruled, Revision};
 use super::session::Abilities;
 use crate::judge::{Judge, Source};
 
 /// A selection may hold thousands of diagnostics.
 const MAX_DIAGNOSTICS: usize = 20;
 
-pub struct Request {
-    pub revision: Revision,
-    pub version: i32,
-    pub abilities: Abilities,
-    pub llvm: Option<Arc<Llvm>>,
-    /// LLVM's diagnostics for this version.
-    pub from_llvm: Vec<Diagnostic>,
-    /// Ours that are not shown.
-    pub overruled: Vec<Diagnostic>,
-    pub params: lsp::CodeActionParams,
+pub struct Request<'a> {
+    revision: &'a Revision,
+    version: i32,
+    abilities: Abilities,
+    llvm: Option<&'a Llvm>,
+    from_llvm: Vec<Diagnostic>,
+    overruled: Overruled,
+    params: &'a lsp::CodeActionParams,
 }
 
-impl Request {
+impl<'r> Request<'r> {
+    pub fn new(
+        revision: &'r Revision,
+        abilities: Abilities,
+        llvm: Option<&'r Llvm>,
+        params: &'r lsp::CodeActionParams,
+    ) -> Self {
+        let state = revision.document.state.lock();
+        let (from_llvm, overruled) = (state.from_llvm.clone(), state.overruled.clone());
+        Request { revision, version: state.version, abilities, llvm, from_llvm, overruled, params }
+    }
+
     pub fn answer(&self) -> Result<Vec<lsp::CodeActionOrCommand>, Failure> {
         let only = self.params.context.only.as_ref();
         let is_asked = |kind: &lsp::CodeActionKind| {
@@ -49,14 +56,12 @@ impl Request {
     }
 
     fn shown(&self, own: impl Iterator<Item = Diagnostic>) -> impl Iterator<Item = Diagnostic> {
-        let is_overruled =
-            |it: &Diagnostic| self.overruled.iter().any(|old| (old.code, old.range) == (it.code, it.range));
-        own.filter(move |it| !is_overruled(it)).chain(self.from_llvm.iter().cloned())
+        own.filter(|it| !self.overruled.contains(it)).chain(self.from_llvm.iter().cloned())
     }
 
     fn declare_intrinsic(&self, offset: ll_syntax::TextSize) -> Result<Option<Fix>, Failure> {
-        let Some(llvm) = &self.llvm else { return Ok(None) };
-        Judge::new(llvm, &self.revision, Control::FOREGROUND).declare_intrinsic(offset)
+        let Some(llvm) = self.llvm else { return Ok(None) };
+        Judge::new(llvm, self.revision, Control::FOREGROUND).declare_intrinsic(offset)
     }
 
     fn quick_fixes(&self) -> Result<Vec<lsp::CodeAction>, Failure> {

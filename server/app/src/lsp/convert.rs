@@ -62,7 +62,7 @@ pub fn markup(paragraphs: &[Paragraph], takes_markdown: bool) -> lsp::MarkupCont
             format!("{fence}llvm\n{code}\n{fence}")
         }
         Paragraph::Code(code) => code.clone(),
-        Paragraph::Prose(prose) => (*prose).to_owned(),
+        Paragraph::Prose(prose) => prose.to_string(),
     });
     let kind = if takes_markdown { lsp::MarkupKind::Markdown } else { lsp::MarkupKind::PlainText };
     lsp::MarkupContent { kind, value: texts.collect::<Vec<_>>().join("\n") }

@@ -143,7 +143,7 @@ impl Pass {
         };
         let (mut own, marked) = self.blocking(None, move |revision| revision.read(check)).await?;
         let mut state = self.revision.document.state.lock();
-        own.retain(|it| !state.overruled.iter().any(|old| (old.code, old.range) == (it.code, it.range)));
+        own.retain(|it| !state.overruled.contains(it));
         (state.marked, state.is_swept) = (marked, is_swept || is_sweep);
         *self.own.lock() = own.into();
         Ok(())
@@ -191,10 +191,9 @@ impl Pass {
         };
         let limit = if is_background { &self.session.slow_checks } else { &self.session.quick_checks };
         let (diagnostics, overruled) = self.blocking(Some(limit), check).await?;
-        let mut own = self.own.lock();
-        *own = own.iter().filter(|it| !it.is_error() || !overruled.contains(it)).cloned().collect();
-        let mut state = self.revision.document.state.lock();
-        state.overruled.extend(overruled);
+        let (mut own, mut state) = (self.own.lock(), self.revision.document.state.lock());
+        state.overruled.add(&overruled);
+        *own = own.iter().filter(|it| !state.overruled.contains(it)).cloned().collect();
         (state.from_llvm, state.edited, state.lost_from_llvm) = (diagnostics, Vec::new(), false);
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! A document that the editor has open, and what is remembered of it from one version to the next.
 
+use std::collections::HashSet;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use ll_analysis::{Cancelled, Chunk, Diagnostic, Document, Snapshot};
+use ll_analysis::{Cancelled, Chunk, Code, Diagnostic, Document, Snapshot};
 use ll_llvm::Failure;
 use ll_syntax::{TextRange, TextSize, span};
 use parking_lot::Mutex;
@@ -22,6 +23,8 @@ pub struct OpenDocument {
     pub state: Mutex<State>,
     /// Counts everything that outdates work in progress: edits, a change of LLVM, closing.
     revision: AtomicU64,
+    /// Counts those of them that leave the text as it is.
+    llvm_changes: AtomicU64,
 }
 
 pub struct State {
@@ -38,11 +41,24 @@ pub struct State {
     pub from_llvm: Vec<Diagnostic>,
     /// An edit has taken one of those away that LLVM may well find again.
     pub lost_from_llvm: bool,
-    /// Errors of our own on text that LLVM has accepted.
-    pub overruled: Vec<Diagnostic>,
+    pub overruled: Overruled,
     /// What the client has been sent for this version.
     pub published: Option<Arc<[Diagnostic]>>,
     pub task: Option<AbortHandle>,
+}
+
+/// Errors of our own on text that LLVM has accepted.
+#[derive(Clone, Default)]
+pub struct Overruled(HashSet<(Code, TextRange)>);
+
+impl Overruled {
+    pub fn add(&mut self, diagnostics: &[Diagnostic]) {
+        self.0.extend(diagnostics.iter().map(|diagnostic| (diagnostic.code, diagnostic.range)));
+    }
+
+    pub fn contains(&self, diagnostic: &Diagnostic) -> bool {
+        self.0.contains(&(diagnostic.code, diagnostic.range))
+    }
 }
 
 impl OpenDocument {
@@ -55,11 +71,16 @@ impl OpenDocument {
             is_swept: false,
             from_llvm: Vec::new(),
             lost_from_llvm: false,
-            overruled: Vec::new(),
+            overruled: Overruled::default(),
             published: None,
             task: None,
         };
-        Arc::new(OpenDocument { uri, state: Mutex::new(state), revision: AtomicU64::new(0) })
+        Arc::new(OpenDocument {
+            uri,
+            state: Mutex::new(state),
+            revision: AtomicU64::new(0),
+            llvm_changes: AtomicU64::new(0),
+        })
     }
 
     /// Stops all work on the current version, and then changes the state.
@@ -72,7 +93,16 @@ impl OpenDocument {
     }
 
     pub fn current(self: &Arc<Self>) -> Revision {
-        Revision { document: self.clone(), number: self.revision.load(Ordering::Relaxed) }
+        let (number, llvm_changes) = (self.revision.load(Ordering::Relaxed), self.llvm_changes.load(Ordering::Relaxed));
+        Revision { document: self.clone(), number, text_number: number - llvm_changes }
+    }
+
+    pub fn set_llvm(&self, version: Option<u32>) {
+        self.change(|state| {
+            self.llvm_changes.fetch_add(1, Ordering::Relaxed);
+            state.document.set_llvm(version);
+            (state.from_llvm, state.overruled) = Default::default();
+        });
     }
 }
 
@@ -93,7 +123,7 @@ impl State {
         let before = self.from_llvm.len();
         self.from_llvm.retain_mut(follow);
         self.lost_from_llvm |= self.from_llvm.len() < before;
-        self.overruled.retain_mut(follow);
+        self.overruled.0 = self.overruled.0.drain().filter_map(|(code, range)| Some((code, moved(range)?))).collect();
         self.edited = self.edited.iter().filter_map(|&old| moved(old)).chain([inserted]).collect();
         self.edited.drain(..self.edited.len().saturating_sub(MAX_EDITED_PLACES));
     }
@@ -114,9 +144,26 @@ impl State {
 pub struct Revision {
     pub document: Arc<OpenDocument>,
     number: u64,
+    text_number: u64,
 }
 
 impl Revision {
+    /// Answers a request, and starts over if LLVM has changed meanwhile, as it does right after the server's start.
+    pub fn answer<T>(&self, answer: impl Fn(&Revision) -> Result<T, Failure>) -> Result<T, Failure> {
+        loop {
+            let state = self.document.state.lock();
+            let current = self.document.current();
+            drop(state);
+            if current.text_number != self.text_number {
+                return Err(Failure::Cancelled);
+            }
+            match answer(&current) {
+                Err(Failure::Cancelled) if current.is_stale() => {}
+                result => return result,
+            }
+        }
+    }
+
     pub fn is_stale(&self) -> bool {
         self.document.revision.load(Ordering::Relaxed) != self.number
     }

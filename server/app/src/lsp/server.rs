@@ -51,15 +51,16 @@ impl Server {
     async fn at<T: Send + 'static>(
         &self,
         place: &TextDocumentPositionParams,
-        answer: impl FnOnce(&Snapshot, Lines, TextSize) -> Option<T> + Send + 'static,
+        answer: impl Fn(&Snapshot, Lines, TextSize) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(document) = self.session.document(&place.text_document.uri) else { return Ok(None) };
         let (revision, position, unit) = (document.current(), place.position, self.session.abilities().unit);
         blocking(move || {
-            revision.read(|snapshot| {
+            let read = |snapshot: &Snapshot| {
                 let lines = Lines { text: snapshot.text(), unit };
                 answer(snapshot, lines, lines.offset(position))
-            })
+            };
+            revision.answer(|revision| revision.read(read))
         })
         .await
     }
@@ -205,19 +206,11 @@ impl LanguageServer for Server {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let Some(document) = self.session.document(&params.text_document.uri) else { return Ok(None) };
-        let request = {
-            let state = document.state.lock();
-            code_actions::Request {
-                revision: document.current(),
-                version: state.version,
-                abilities: self.session.abilities(),
-                llvm: self.session.llvm.borrow().ready(),
-                from_llvm: state.from_llvm.clone(),
-                overruled: state.overruled.clone(),
-                params,
-            }
-        };
-        blocking(move || request.answer()).await.map(Some)
+        let (revision, abilities) = (document.current(), self.session.abilities());
+        let llvm = self.session.started_llvm().await.ready();
+        let answer =
+            move |revision: &_| code_actions::Request::new(revision, abilities, llvm.as_deref(), &params).answer();
+        blocking(move || revision.answer(answer)).await.map(Some)
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

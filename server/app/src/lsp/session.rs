@@ -143,10 +143,7 @@ impl Session {
         };
         self.llvm.send_replace(state.clone());
         for open in self.documents.lock().values() {
-            open.change(|open| {
-                open.document.set_llvm(state.ready().map(|llvm| llvm.major()));
-                (open.from_llvm, open.overruled, open.marked, open.is_swept) = Default::default();
-            });
+            open.set_llvm(state.ready().map(|llvm| llvm.major()));
             diagnostics::start(self, open);
         }
         self.send_status();

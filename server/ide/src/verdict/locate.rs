@@ -15,8 +15,7 @@ pub struct Locator<'a> {
     nodes: FxHashMap<Name, Vec<u32>>,
 }
 
-/// The more exact first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Exactness {
     Statement,
     Item,
@@ -63,10 +62,6 @@ impl<'a> Locator<'a> {
             let statement = self.tagged(snapshot, subject).or_else(|| self.untagged(snapshot, subject));
             let place = statement.map(|range| (Exactness::Statement, range));
             places.extend(place.or_else(|| Some((Exactness::Item, self.item(snapshot, subject)?.name))));
-        }
-        // This one names the definition, and then the use that is at fault.
-        if message.headline.starts_with("Instruction does not dominate") {
-            places.reverse();
         }
         Located { places }
     }
@@ -173,7 +168,9 @@ impl<'a> Locator<'a> {
 
     /// The diagnostic for a message, at the most exact of its places.
     pub fn diagnostic(&self, snapshot: &Snapshot, code: Code, message: &Message, located: &Located) -> Diagnostic {
-        let main = located.places.iter().min_by_key(|(exactness, _)| *exactness).map(|&(_, range)| range);
+        // Of several instructions, the last is the one that misuses the others.
+        let statement = located.places.iter().rfind(|(exactness, _)| *exactness == Exactness::Statement);
+        let main = statement.or(located.places.first()).map(|&(_, range)| range);
         let main = main.unwrap_or_else(|| super::module_start(snapshot));
         let (range, cause) = self.narrow(snapshot, main, message);
         let mut diagnostic = Diagnostic::new(code, range, message.headline.trim_end_matches(['!', '.']));

@@ -56,6 +56,11 @@ pub fn messages(output: &str) -> Vec<Message> {
 /// A type is printed after a blank and without a line break, so whatever comes next is joined to it.
 fn without_types(mut line: &str) -> &str {
     while let Some(rest) = line.strip_prefix(' ').filter(|rest| !rest.starts_with(' ')) {
+        // A named struct is printed with its body.
+        if let Some((_, body)) = rest.split_once(" = type").filter(|(name, _)| Lexer::new(name).count() == 1) {
+            line = body.strip_prefix(" opaque").unwrap_or(body);
+            continue;
+        }
         let text = format!("%t = type {rest}");
         let parse = ll_syntax::parse(&text);
         let Some(ty) = parse.root().nodes().next().and_then(|node| node.ty()) else {
@@ -64,8 +69,6 @@ fn without_types(mut line: &str) -> &str {
             return keywords.filter_map(|it| rest.strip_prefix(it.text())).min_by_key(|it| it.len()).unwrap_or(rest);
         };
         line = &rest[usize::from(ty.range().end()) - "%t = type ".len()..];
-        // A named struct is printed with its body.
-        line = line.strip_prefix(" = type").map_or(line, |body| body.strip_prefix(" opaque").unwrap_or(body));
     }
     line
 }

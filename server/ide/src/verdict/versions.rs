@@ -30,7 +30,7 @@ pub(super) fn explain(
     let feature =
         |name: &str, first| Some(Feature { range: token, name: name.to_owned(), versions: Versions::since(first) });
     let at_token = match (tree.root().descend(offset), message.split_once(" expected to be numbered")) {
-        (Some((_, token)), _) if token.text().starts_with("/*") => feature("a `/* */` comment", 21),
+        (Some((_, token)), _) if token.text().starts_with("/*") => feature("a `/* */` comment", 20),
         (Some((_, token)), _) if token.text() == "ptr" && llvm == 15 => feature(MIXED_POINTERS, 16),
         (_, Some((what, _))) if !message.contains("or greater") => {
             feature(NUMBERING_GAP, if what.contains("variable") || what.contains("function") { 19 } else { 18 })

@@ -74,6 +74,7 @@ forward! {
     LLVMCreateTargetDataLayout(machine: P) -> P;
     LLVMCreateTargetMachine(target: P, triple: P, cpu: P, features: P, level: c_int, relocation: c_int, model: c_int) -> P;
     LLVMDeleteGlobal(global: P);
+    LLVMDisposeExecutionEngine(engine: P);
     LLVMDisposeMemoryBuffer(buffer: P);
     LLVMDisposeMessage(message: P);
     LLVMDisposeModule(module: P);

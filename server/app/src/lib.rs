@@ -1,0 +1,31 @@
+//! The `ll-analyzer` program: a command line and a language server over the same features, and the LLVM worker.
+//!
+//! This is a library only so that tests can reach the judge. Its interface is the command line and LSP.
+
+mod cli;
+mod compile;
+mod files;
+pub mod judge;
+mod lsp;
+mod toolchain;
+
+use std::process::ExitCode;
+
+/// Also takes the place of `malloc`, which makes LLVM faster in the worker.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Enough for every walk over a tree of the deepest nesting that the parser allows, in a debug build too.
+const STACK_SIZE: usize = 32 << 20;
+
+pub fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1);
+    if let (Some(first), Some(library)) = (arguments.next(), arguments.next())
+        && first == ll_llvm::worker::ARGUMENT
+    {
+        ll_llvm::worker::main(library);
+    }
+    _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
+    let main = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(cli::main);
+    main.ok().and_then(|main| main.join().ok()).unwrap_or(cli::Status::Failed).into()
+}

@@ -1,0 +1,15 @@
+//! End-to-end tests of the real binary.
+//!
+//! Those that are not ignored need only Rust's own LLVM and a C linker. `docs/testing.md` says what the others need.
+
+mod check;
+mod client;
+mod compile;
+mod corpus;
+mod docs;
+mod fixes;
+mod live_llvm;
+mod reports;
+mod server;
+mod support;
+mod versions;
