@@ -1,0 +1,46 @@
+// In an untrusted workspace, VS Code itself withholds the workspace's values of the `restrictedConfigurations`.
+
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+
+export const SECTION = "ll-analyzer";
+
+function section(): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration(SECTION);
+}
+
+function expandedPath(key: string): string {
+  const value = String(section().get<string | number | null>(key) ?? "").trim();
+  const variable = "${workspaceFolder}";
+  if (!value.startsWith(variable)) {
+    return value.replace(/^~(?=$|[/\\])/, () => homedir());
+  }
+  // Even the user's own setting must not reach into a folder that they do not trust.
+  const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0] : undefined;
+  return folder ? folder.uri.fsPath + value.slice(variable.length) : "";
+}
+
+export function llvm(): string {
+  return expandedPath("llvm");
+}
+
+/** Writes where the value in force comes from, or the choice would have no effect. */
+export async function setLlvm(choice: string): Promise<void> {
+  const isInWorkspace = vscode.workspace.isTrusted && section().inspect("llvm")?.workspaceValue !== undefined;
+  await section().update("llvm", isInWorkspace ? choice : choice || undefined, !isInWorkspace);
+}
+
+/** The section as the server gets it. */
+export function forServer(): object {
+  return { ...(JSON.parse(JSON.stringify(section())) as object), llvm: llvm() };
+}
+
+/** The settings that only a new server process can take. */
+export interface Launch {
+  path: string;
+  logLevel: string;
+}
+
+export function launch(): Launch {
+  return { path: expandedPath("server.path"), logLevel: section().get("server.logLevel", "info") };
+}
