@@ -20,6 +20,8 @@ pub struct SyntaxError {
     pub kind: ErrorKind,
     pub range: TextRange,
     pub message: String,
+    /// The start of the text in the range.
+    pub found: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -313,7 +315,13 @@ impl<'a> Parser<'a> {
             (Kind::BadCharacter, "/") => "unexpected `/`: comments start with `;`".to_owned(),
             (Kind::BadCharacter, text) if !text.bytes().all(|byte| byte.is_ascii_graphic()) => {
                 let code = text.chars().next().map_or(0, u32::from);
-                format!("the character U+{code:04X} is allowed only in quotes and comments")
+                let what = match code {
+                    0x1B => "a terminal's colour code",
+                    0x2018..=0x201F => "a typographic quote",
+                    _ if text.trim().is_empty() => "a special kind of space",
+                    _ => "a character",
+                };
+                format!("U+{code:04X} is {what} that is allowed only in strings, quoted names and comments")
             }
             (_, text) => format!("expected {what}, found `{}`", excerpt(text)),
         };
@@ -323,7 +331,7 @@ impl<'a> Parser<'a> {
     #[cold]
     pub(crate) fn error(&mut self, kind: ErrorKind, range: TextRange, message: String) {
         if !self.failed {
-            self.errors.push(SyntaxError { kind, range, message });
+            self.errors.push(SyntaxError { kind, range, message, found: excerpt(&self.text[range]) });
         }
         (self.failed, self.blocked) = (true, true);
     }

@@ -226,6 +226,7 @@ impl<'a> Scanner<'a> {
             self.braces = 1;
             return std::mem::replace(&mut self.in_body, true);
         }
+        let is_terminator = || Word::of(token.text(self.text)).opcode().is_some_and(Opcode::is_terminator);
         match token.kind {
             Kind::LBrace => self.braces += 1,
             Kind::RBrace if self.in_body && self.braces == 1 => self.closed = self.brace_closes(),
@@ -234,11 +235,7 @@ impl<'a> Scanner<'a> {
             Kind::Global if item.name.is_empty() && self.braces == 0 => {
                 self.item = Some(Item { name: token.range(), ..item });
             }
-            Kind::Word if item.kind == ItemKind::Define => {
-                if Word::of(token.text(self.text)).opcode().is_some_and(Opcode::is_terminator) {
-                    (self.in_body, self.braces) = (true, 1);
-                }
-            }
+            Kind::Word if item.kind == ItemKind::Define && is_terminator() => (self.in_body, self.braces) = (true, 1),
             _ => {}
         }
         false

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use super::{inputs, read};
 use crate::support::check;
 
-/// Each breaks a line that it fits, and keeps it one line.
-const FAULTS: &[(&str, fn(&str) -> Option<String>)] = &[
+/// Breaks a line that it fits, and keeps it one line.
+type Fault = fn(&str) -> Option<String>;
+
+const FAULTS: &[(&str, Fault)] = &[
     ("misspelt opcode", |line| swap(line, "= load ", "= laod ")),
     ("missing comma", |line| swap(line.strip_prefix("  store ptr %").map(|_| line)?, ", ptr ", " ptr ")),
     ("open quote", |line| swap(line, "= load ptr, ptr %", "= load ptr, ptr %\"").filter(|_| !line.contains('"'))),

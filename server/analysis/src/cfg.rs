@@ -3,11 +3,12 @@
 //! An edge that broken text leaves in doubt is left out. With fewer paths, more definitions dominate their uses, so
 //! every fault that is found is real.
 
+mod dominators;
+
 use std::collections::VecDeque;
 
 use ll_syntax::Opcode;
 use petgraph::Direction;
-use petgraph::algo::dominators;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::function::{Function, Local, LocalKind};
@@ -106,12 +107,9 @@ impl Cfg {
 }
 
 fn number_dominator_tree(graph: &DiGraph<usize, ()>) -> Vec<Option<(u32, u32)>> {
-    let dominators = dominators::simple_fast(graph, Point::new(0));
     let mut children = vec![Vec::new(); graph.node_count()];
-    for point in graph.node_indices() {
-        if let Some(parent) = dominators.immediate_dominator(point) {
-            children[parent.index()].push(point.index());
-        }
+    for (point, dominator) in dominators::immediate_dominators(graph).into_iter().enumerate() {
+        dominator.inspect(|&dominator| children[dominator].push(point));
     }
     let mut subtrees = vec![None; graph.node_count()];
     let (mut stack, mut number) = (vec![0], 0);

@@ -4,7 +4,7 @@ mod verifier;
 
 use std::cell::Cell;
 
-use ll_analysis::{Code, Diagnostic, Fix, Snapshot, closest};
+use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
 use ll_ide::excerpt::{Draft, Excerpt, Repairs, stops_parser};
 use ll_ide::{fixes, verdict};
 use ll_llvm::{Control, Failure, Findings, Input, Llvm, Verdict};
@@ -177,7 +177,12 @@ impl<'a, S: Source> Judge<'a, S> {
     }
 
     fn parse_error(&self, offset: TextSize, message: &str) -> Result<Diagnostic, Failure> {
-        self.source.read(|snapshot| verdict::parse_error(snapshot, offset, message, installed_versions))
+        let intrinsic = message.strip_prefix("unknown intrinsic '").and_then(|rest| rest.strip_suffix('\''));
+        let intrinsic = intrinsic.map(|name| (name, self.llvm.intrinsics()));
+        self.source.read(|snapshot| {
+            let rename = intrinsic.and_then(|(name, known)| verdict::nearest_intrinsic(snapshot, name, known));
+            verdict::parse_error(snapshot, offset, message, installed_versions).fix(rename)
+        })
     }
 
     /// Reports each parse error and looks past it, and then reports what the verifier finds.
@@ -231,18 +236,8 @@ impl<'a, S: Source> Judge<'a, S> {
             found.push(self.source.read(verdict::lacks_debug_version)?);
         }
         for name in &findings.unknown_intrinsics {
-            // An overloaded intrinsic's name goes on with its types.
-            let prefixes =
-                name.match_indices('.').skip(1).map(|(at, _)| name.split_at(at)).chain([(name.as_str(), "")]);
-            let family = name.get(..6).unwrap_or(name);
-            let known = || self.llvm.intrinsics().iter().map(String::as_str).filter(|known| known.starts_with(family));
-            let meant = prefixes.collect::<Vec<_>>().into_iter().rev().find_map(|(stem, types)| {
-                Some(format!(
-                    "llvm.{}{types}",
-                    closest(&stem["llvm.".len()..], known().map(|it| &it["llvm.".len()..]))?
-                ))
-            });
-            found.extend(self.source.read(|snapshot| verdict::unknown_intrinsic(snapshot, name, meant.as_deref()))?);
+            let known = self.llvm.intrinsics();
+            found.extend(self.source.read(|snapshot| verdict::unknown_intrinsic(snapshot, name, known))?);
         }
         Ok(())
     }

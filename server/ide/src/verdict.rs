@@ -1,12 +1,16 @@
 //! Turns what LLVM has said of an excerpt into diagnostics on the user's own text.
 
+mod codegen;
+mod intrinsics;
 mod locate;
 mod messages;
 mod versions;
 
-use ll_analysis::{Code, Diagnostic, Edit, Fix, Snapshot};
+use ll_analysis::{Code, Diagnostic, Snapshot};
 use ll_syntax::{ItemKind, Kind, Lexer, Namespace, Symbol, TextRange, TextSize};
 
+pub use codegen::codegen_error;
+pub use intrinsics::{nearest_intrinsic, unknown_intrinsic};
 pub use locate::{Located, Locator};
 pub use messages::{Message, messages};
 pub use versions::add_version_advice;
@@ -101,25 +105,6 @@ fn debug_version_flag(snapshot: &Snapshot) -> Option<TextRange> {
     flags.find(|flag| snapshot.slice(flag.range).contains("\"Debug Info Version\"")).map(|flag| flag.range)
 }
 
-/// The declaration of an intrinsic that LLVM does not know.
-pub fn unknown_intrinsic(snapshot: &Snapshot, name: &str, meant: Option<&str>) -> Option<Diagnostic> {
-    let symbol = Symbol::named(Namespace::Global, &ll_syntax::escape(name.as_bytes()));
-    let declaration = snapshot.definition(&symbol)?;
-    let llvm = snapshot.llvm()?;
-    let diagnostic =
-        Diagnostic::new(Code::UnknownIntrinsic, declaration.name, format!("LLVM {llvm} has no intrinsic `{symbol}`"));
-    let meant = meant.map(|meant| Symbol::named(Namespace::Global, meant));
-    let rename = meant.map(|meant| {
-        let calls = snapshot.references(&symbol).into_iter().map(|range| Edit::Replace(range, meant.to_string()));
-        let declare = match snapshot.definition(&meant) {
-            Some(_) => Edit::Delete(declaration.range),
-            None => Edit::Replace(declaration.name, meant.to_string()),
-        };
-        Fix::new(format!("Rename to `{meant}`"), calls.chain([declare]))
-    });
-    Some(diagnostic.note("LLVM takes it for an ordinary function, which the linker will not find").fix(rename))
-}
-
 /// Whether one of our own errors already tells of the fault that LLVM's verifier has found.
 pub fn is_told(snapshot: &Snapshot, found: &Diagnostic, own: &[Diagnostic]) -> bool {
     const FLOW_FAULTS: &[&str] = &[
@@ -141,36 +126,4 @@ pub fn is_told(snapshot: &Snapshot, found: &Diagnostic, own: &[Diagnostic]) -> b
 
 pub fn is_in_summary(snapshot: &Snapshot, offset: TextSize) -> bool {
     snapshot.item_at(offset).is_some_and(|item| item.kind == ItemKind::Summary)
-}
-
-/// An error from code generation, on the inline assembly or the function that it mentions.
-pub fn codegen_error(snapshot: &Snapshot, report: &str) -> Diagnostic {
-    let mut lines = report.lines();
-    let headline = lines.next().unwrap_or_default();
-    let message =
-        headline.strip_prefix("<inline asm>").and_then(|rest| rest.split_once(' ')).map_or(headline, |(_, rest)| rest);
-    let assembly =
-        lines.next().and_then(|line| line.split_whitespace().next()).filter(|_| headline.starts_with("<inline asm>"));
-    let needle = assembly.or_else(|| headline.split('\'').nth(1));
-    let in_assembly = |item: ll_analysis::PlacedItem| {
-        let text = snapshot.slice(item.range);
-        let tokens: Vec<_> = Lexer::new(&text).significant_until(text.len()).collect();
-        let is_culprit = |token: &&ll_syntax::Lexeme| {
-            token.kind == Kind::String && needle.is_some_and(|it| token.text(&text).contains(it))
-        };
-        let mut strings = tokens
-            .iter()
-            .enumerate()
-            .filter(|(_, token)| token.text(&text) == "asm")
-            .flat_map(|(at, _)| tokens[at..].iter().take(7));
-        Some(strings.find(is_culprit)?.range() + item.range.start())
-    };
-    let in_function = || {
-        let name = headline.split_once("in function ")?.1.split_whitespace().next()?;
-        Some(snapshot.definition(&Symbol::named(Namespace::Global, name))?.name)
-    };
-    let holders = snapshot.items_where(|kind| matches!(kind, ItemKind::Define | ItemKind::Other));
-    let range =
-        in_function().or_else(|| holders.into_iter().find_map(in_assembly)).unwrap_or_else(|| module_start(snapshot));
-    Diagnostic::new(Code::LlvmCodegen, range, messages::printable(message))
 }

@@ -59,10 +59,9 @@ pub(super) fn flags(p: &mut Parser, opcode: Opcode) {
             }
             Word::Keyword(Keyword::True | Keyword::False) => opcode == Opcode::FCmp,
             Word::Keyword(Keyword::Weak) => true,
-            Word::Keyword(keyword) => match keyword.class() {
-                Class::Flag | Class::FastMath | Class::Predicate | Class::AtomicOperation => true,
-                _ => false,
-            },
+            Word::Keyword(keyword) => {
+                matches!(keyword.class(), Class::Flag | Class::FastMath | Class::Predicate | Class::AtomicOperation)
+            }
             Word::Opcode(operation) => opcode == Opcode::AtomicRmw && operation.shape() == Shape::Binary,
             Word::Attribute(attribute) => {
                 opcode == Opcode::Alloca && matches!(attribute, Attribute::Inalloca | Attribute::Swifterror)

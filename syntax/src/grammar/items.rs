@@ -58,10 +58,7 @@ fn stray_text(p: &mut Parser) {
 }
 
 fn at_directive(p: &Parser) -> bool {
-    match p.word().keyword() {
-        Some(Keyword::SourceFilename | Keyword::Deplibs | Keyword::Target | Keyword::Module) => true,
-        _ => false,
-    }
+    matches!(p.word().keyword(), Some(Keyword::SourceFilename | Keyword::Deplibs | Keyword::Target | Keyword::Module))
 }
 
 fn directive(p: &mut Parser) {

@@ -1,6 +1,6 @@
 //! The parser's errors, with a guess at what was meant.
 
-use ll_syntax::{Class, ErrorKind, Keyword, Kind, Opcode, Parse, TextRange, Token};
+use ll_syntax::{Class, ErrorKind, Keyword, Kind, Opcode, Parse, TextRange};
 
 use super::Checker;
 use super::spelling::closest;
@@ -12,9 +12,10 @@ pub(super) fn check(checker: &mut Checker, tree: &Parse) {
         let diagnostic = Diagnostic::new(code, error.range, &error.message);
         checker.report(match error.kind {
             ErrorKind::Missing(token) => diagnostic.fix(insert(error.range, token)),
-            ErrorKind::UnknownWord(kind) if let Some((_, word)) = tree.root().descend(error.range.start()) => {
-                explain_word(diagnostic, word, kind)
-            }
+            ErrorKind::UnknownWord(kind) => explain_word(diagnostic, &error.found, kind),
+            // Text that is pasted from a web page has no-break spaces.
+            _ if !error.found.is_empty() && error.found.trim().is_empty() => diagnostic
+                .fix(Fix::new("Use a plain space", [Edit::Replace(error.range, " ".to_owned())]).keeping_meaning(true)),
             _ => diagnostic,
         });
     }
@@ -51,17 +52,18 @@ const BORROWED: &[(&str, &str)] = &[
     ("NULL", "null"),
 ];
 
-fn explain_word(diagnostic: Diagnostic, word: Token, kind: Kind) -> Diagnostic {
+fn explain_word(diagnostic: Diagnostic, word: &str, kind: Kind) -> Diagnostic {
     let of_class = |class| Keyword::ALL.iter().filter(move |it| it.class() == class).map(|it| it.text());
-    let borrowed = BORROWED.iter().find(|(foreign, _)| *foreign == word.text()).map(|(_, ours)| *ours);
+    let borrowed = BORROWED.iter().find(|(foreign, _)| *foreign == word).map(|(_, ours)| *ours);
     let meant = borrowed.or_else(|| match kind {
-        Kind::Opcode => closest(word.text(), Opcode::ALL.iter().map(|it| it.text()).chain(of_class(Class::Tail))),
-        Kind::TypeKeyword => closest(word.text(), of_class(Class::Type)),
-        Kind::ConstantKeyword => closest(word.text(), of_class(Class::Constant)),
-        _ => closest(word.text(), ["define", "declare", "attributes", "target", "source_filename"]),
+        Kind::Opcode => closest(word, Opcode::ALL.iter().map(|it| it.text()).chain(of_class(Class::Tail))),
+        Kind::TypeKeyword => closest(word, of_class(Class::Type)),
+        Kind::ConstantKeyword => closest(word, of_class(Class::Constant)),
+        _ => closest(word, ["define", "declare", "attributes", "target", "source_filename"]),
     });
+    let range = diagnostic.range;
     match meant {
-        Some(meant) => diagnostic.fix(Fix::change_to(word.range(), meant)),
+        Some(meant) => diagnostic.fix(Fix::change_to(range, meant)),
         None if kind == Kind::ConstantKeyword => diagnostic.note("a name needs `%` or `@` before it"),
         None if kind == Kind::Opcode => diagnostic.note("a label needs `:` after it, and a result `%` before it"),
         None => diagnostic,

@@ -70,6 +70,10 @@ impl<S: Source> Judge<'_, S> {
                 marked.get_mut(&plain.headline).and_then(VecDeque::pop_front).unwrap_or_else(|| plain.without_nodes());
             let occurrence = *occurrences.entry(plain.headline).and_modify(|count| *count += 1).or_insert(1);
             let mut located = self.source.read(|snapshot| locator.locate(snapshot, &message))?;
+            // A global that cannot be found is one that LLVM has made while upgrading the module's declarations.
+            if located.is_empty() && slice.is_some() && message.names_a_global() {
+                continue;
+            }
             if located.is_empty() {
                 let says_it = |outcome: &Outcome| match outcome {
                     Outcome::Parsed(findings) => {

@@ -75,7 +75,8 @@ impl<'a> Locator<'a> {
     /// has the same nodes or, failing that, the same result and intrinsic.
     fn untagged(&self, snapshot: &Snapshot, subject: &str) -> Option<TextRange> {
         let is_record = subject.trim_start().starts_with("#dbg_");
-        if !is_record && !(subject.starts_with("  ") && subject.contains("@llvm.")) {
+        let is_upgraded_call = subject.starts_with("  ") && subject.contains("@llvm.");
+        if !is_record && !is_upgraded_call {
             return None;
         }
         let names = |text: &str, kind| {

@@ -16,6 +16,10 @@ impl Message {
         self.subjects.is_empty() || self.subjects.iter().any(|subject| subject.starts_with(['!', '#', '<']))
     }
 
+    pub fn names_a_global(&self) -> bool {
+        self.subjects.iter().any(|subject| !subject.starts_with("  ") && subject.contains('@'))
+    }
+
     /// Whether a run with all marks would tell no more of where this is.
     pub fn is_settled(&self) -> bool {
         let is_clear = |subject: &String| {
