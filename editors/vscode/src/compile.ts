@@ -18,11 +18,14 @@ export async function compile(server: Server, uri = activeFile()): Promise<void>
       return;
     }
   }
-  const written = await withProgress(`Compiling ${basename(uri.fsPath)}`, async (token) =>
-    (await isWithheld(uri))
-      ? compileLargeFile(server, uri, token)
-      : (await server.execute<{ output: string }>("compile", [{ uri: uri.toString(), output }], token)).output,
-  );
+  const written = await withProgress(`Compiling ${basename(uri.fsPath)}`, async (token) => {
+    if (await isWithheld(uri)) {
+      return compileLargeFile(server, uri, token);
+    }
+    // A tab that still asks whether to open a large file has no document yet.
+    await vscode.workspace.openTextDocument(uri);
+    return (await server.execute<{ output: string }>("compile", [{ uri: uri.toString(), output }], token)).output;
+  });
   const object = vscode.Uri.file(written);
   show("info", `Wrote ${vscode.workspace.asRelativePath(object)}`, waysToReveal(object));
 }

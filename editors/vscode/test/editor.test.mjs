@@ -213,6 +213,7 @@ test("restarts the server and shows its log", async () => {
   await code.pick("Automatic");
   await code.status(LLVM_READY).waitFor();
   await code.command("LLVM IR: Show Log");
+  await code.page.locator(".panel").getByPlaceholder("!excludeText").fill("using LLVM");
   await code.page
     .locator(".panel .view-line", { hasText: /using\sLLVM/ })
     .first()
