@@ -79,6 +79,9 @@ end)
 
 test("says why a file does not compile", function(editor)
   editor:open_sum()
+  -- The message names the line only if LLVM had loaded when the command was given.
+  editor:command("LL llvm auto")
+  editor:wait_for_message("using LLVM")
   editor:keys("/ret i32 %product<CR>Azz<Esc>:LL compile<CR>")
   contains(editor:wait_for_message("cannot compile"), "line 7")
   equal(vim.uv.fs_stat(editor:path("sum.o")), nil)
