@@ -150,10 +150,11 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn advance(&mut self) {
-        // Most of a line cannot start or end anything. What follows a word or a brace may, and so may a header.
+        // Most of a line cannot start or end anything. A header may, and what follows a line's first token, a word
+        // or a brace.
         let is_in_header =
             !self.in_body && self.item.is_some_and(|it| matches!(it.kind, ItemKind::Define | ItemKind::Declare));
-        if !is_in_header && !matches!(self.next.kind, Kind::Word | Kind::RBrace | Kind::Eof) {
+        if !is_in_header && !self.next.line_first && !matches!(self.next.kind, Kind::Word | Kind::RBrace | Kind::Eof) {
             let from = self.next.end as usize;
             if self.next_keyword < from {
                 let found = ITEM_KEYWORDS.find(Input::new(self.text).range(from..));
@@ -268,6 +269,22 @@ fn item_kind(text: &str, token: Lexeme, next: Lexeme, after_next: impl FnOnce() 
         (Kind::MetadataId | Kind::MetadataName, Kind::Eq) => Some(ItemKind::Metadata),
         (Kind::SummaryId, Kind::Eq) => Some(ItemKind::Summary),
         (Kind::Local, Kind::Eq) if after_next().text(text) == "type" => Some(ItemKind::Type),
+        (_, Kind::Word | Kind::Bang | Kind::MetadataName) if token.line_first && !next.line_first => {
+            without_equals(token.kind, next.text(text))
+        }
+        _ => None,
+    }
+}
+
+/// A definition that lacks its `=` still defines its name, so that its uses stay free of errors.
+fn without_equals(name: Kind, next: &str) -> Option<ItemKind> {
+    let is_prefix = || matches!(Word::of(next).class(), Some(Class::Linkage | Class::Preemption));
+    match (name, next) {
+        (Kind::Global, _) if matches!(next, "global" | "constant" | "alias") || is_prefix() => Some(ItemKind::Global),
+        (Kind::MetadataId | Kind::MetadataName, "distinct") | (Kind::MetadataId, "!") => Some(ItemKind::Metadata),
+        (Kind::MetadataId, _) if next.starts_with("!DI") => Some(ItemKind::Metadata),
+        (Kind::Local, "type") => Some(ItemKind::Type),
+        (Kind::Comdat, "comdat") => Some(ItemKind::Comdat),
         _ => None,
     }
 }

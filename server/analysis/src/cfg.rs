@@ -36,7 +36,7 @@ impl Cfg {
         let (mut returned, mut is_open) = (vec![None; count], vec![true; count]);
         for (index, block) in function.blocks.iter().enumerate() {
             let Some(terminator) = block.terminator.map(|at| &function.statements[at]) else { continue };
-            is_open[index] = terminator.statement.is_broken;
+            is_open[index] = terminator.statement.is_broken || terminator.statement.is_faulty;
             for (position, target) in terminator.uses.iter().filter(|it| it.role == Role::Successor).enumerate() {
                 let mut from = Point::new(index);
                 if position == 0 && terminator.opcode() == Some(Opcode::Invoke) {

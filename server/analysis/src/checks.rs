@@ -112,11 +112,8 @@ fn walk(checker: &mut Checker, parent: Node, values_are_checked: bool) {
 
 /// Checks an instruction or a constant expression with its operands. Returns whether its types are in doubt.
 pub(crate) fn instruction(checker: &mut Checker, operation: &Operation) -> bool {
-    let is_faulty = OPERATION_CHECKS.iter().any(|check| checker.finds_error(|checker| check(checker, operation)));
-    if !is_faulty {
-        operation.operands.iter().for_each(|operand| values::check(checker, operand));
-    }
-    is_faulty
+    OPERATION_CHECKS.iter().any(|check| checker.finds_error(|checker| check(checker, operation)))
+        || checker.finds_error(|checker| operation.operands.iter().for_each(|operand| values::check(checker, operand)))
 }
 
 pub(crate) fn function(function: &Function, diagnostics: &mut Vec<Diagnostic>) {

@@ -120,7 +120,10 @@ impl<'a> Function<'a> {
         if statement.name.is_some() || (statement.ty != Type::VOID && !statement.is_broken) {
             self.define(index, statement.name.clone(), LocalKind::Result);
         }
-        let is_terminator = self.statements[index].opcode().is_some_and(Opcode::is_terminator);
+        // A broken line that more code follows was hardly meant as a terminator.
+        let is_followed = self.statements.get(index + 1).is_some_and(Placed::is_code);
+        let is_terminator =
+            self.statements[index].opcode().is_some_and(Opcode::is_terminator) && !(statement.is_broken && is_followed);
         if let Some(block) = self.blocks.last_mut() {
             block.statements.end = index + 1;
             block.terminator = is_terminator.then_some(index);
@@ -137,7 +140,8 @@ impl<'a> Function<'a> {
         let is_implicit = written.is_none();
         let name = written.unwrap_or(Name::Number(self.next_number));
         let earlier = self.by_name.insert(name.clone(), local);
-        let is_guess = self.statements[statement].statement.is_broken && kind != LocalKind::Result;
+        let is_broken = |statement: usize| self.statements[statement].statement.is_broken;
+        let is_guess = is_broken(statement) || earlier.is_some_and(|earlier| is_broken(self.locals[earlier].statement));
         match (&name, earlier) {
             _ if is_guess => {}
             (&Name::Number(number), owner) if number < self.next_number || (owner.is_some() && !is_implicit) => {
@@ -176,6 +180,13 @@ impl<'a> Function<'a> {
 
     pub fn block_name(&self, block: usize) -> &Name {
         &self.locals[self.blocks[block].local].name
+    }
+
+    /// The first broken line that may have been meant to take numbers. From there on, hidden numbers are guesses.
+    pub(crate) fn numbers_in_doubt_from(&self) -> Option<usize> {
+        let may_take_a_number = |it: &Placed| it.statement.is_broken && (it.statement.name.is_none() || !it.is_code());
+        let is_header_broken = self.header().is_none_or(|header| header.is_broken);
+        if is_header_broken { Some(0) } else { self.statements.iter().position(may_take_a_number) }
     }
 
     pub(crate) fn header(&self) -> Option<&'a Header> {

@@ -135,7 +135,11 @@ impl Part {
         self.header =
             Some(Header { result: imports.lower_child(*header), result_range, is_broken: header.is_broken() });
         for param in header.params() {
-            self.push(StatementKind::Param, *param, param.defined_name(), param.range(), imports.lower_child(*param));
+            let ty = imports.lower_child(*param);
+            // `%a` alone reads as a type. If there is no such type, it is a parameter that lacks one.
+            let lone_name =
+                param.token(Kind::TypeName).filter(|name| ty == Type::Unknown && name.range() == param.range());
+            self.push(StatementKind::Param, *param, param.defined_name().or(lone_name), param.range(), ty);
         }
         // The names after an error in the header are most likely its other parameters.
         if let Some(rest) = header.node(Kind::Error) {
@@ -146,10 +150,13 @@ impl Part {
     }
 
     fn add_unknown(&mut self, node: Node) {
-        // A word alone on its line may be a label without its colon.
-        let lone_word =
-            node.node(Kind::Error).filter(|error| error.range() == node.range() && error.tokens().count() == 1);
-        match lone_word.and_then(|error| error.token(Kind::Word)) {
+        // A word alone on its line may be a label without its colon, and a label may follow stray text.
+        let error = node.node(Kind::Error).filter(|error| error.range() == node.range());
+        let lone_word = error.filter(|error| error.tokens().count() == 1).and_then(|error| error.token(Kind::Word));
+        let label = error.filter(|error| error.last_child().is_some_and(|last| last.kind() == Kind::Colon));
+        let with_sigil =
+            || node.defined_name().filter(|_| node.node(Kind::Error).is_some_and(|it| it.to_string() == ":"));
+        match lone_word.or_else(|| label?.token(Kind::Label)).or_else(with_sigil) {
             Some(word) => self.push(StatementKind::Label, node, Some(word), node.range(), Type::LABEL),
             None => self.push(StatementKind::Unknown, node, node.defined_name(), node.range(), Type::Unknown),
         }
@@ -180,7 +187,8 @@ impl Part {
             let returned = operation.operands.first().and_then(|value| Some((value.type_range?, value.ty.clone())));
             self.returns.extend(returned.or(operation.stated_range.map(|range| (range, Type::VOID))));
         }
-        let ty = if is_broken && operation.result != Type::VOID { Type::Unknown } else { operation.result.clone() };
+        let is_plainly_void = || operation.result == Type::VOID && node.defined_name().is_none();
+        let ty = if is_broken && !is_plainly_void() { Type::Unknown } else { operation.result.clone() };
         self.push(StatementKind::Instruction(opcode), node, node.defined_name(), operation.opcode_range, ty);
     }
 

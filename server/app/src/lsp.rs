@@ -10,16 +10,22 @@ mod server;
 mod session;
 mod transport;
 
+use std::time::Duration;
+
 use anyhow::Result;
 use tower_lsp_server::LspService;
+
+/// Each thread has some megabytes of the allocator's, which are free again once it has ended.
+const IDLE_THREAD_LIFE: Duration = Duration::from_millis(300);
 
 /// Returns whether the client has shut the server down before it left. `llvm` is the command line's choice.
 pub fn serve(llvm: Option<String>) -> Result<bool> {
     let level = std::env::var("LL_ANALYZER_LOG").ok().and_then(|level| level.parse().ok());
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level.unwrap_or(tracing::Level::INFO)).init();
 
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_time().thread_stack_size(crate::STACK_SIZE).build()?;
+        runtime.enable_time().thread_stack_size(crate::STACK_SIZE).thread_keep_alive(IDLE_THREAD_LIFE).build()?;
     let (service, socket) = LspService::build(|client| server::Server::new(client, llvm))
         .custom_method("window/workDoneProgress/cancel", server::Server::cancel_progress)
         .finish();

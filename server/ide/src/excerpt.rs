@@ -76,7 +76,7 @@ impl Draft {
         (offset < *end).then(|| (TextRange::new(start, *end), text.as_str()))
     }
 
-    fn is_patched(&self, offset: TextSize) -> bool {
+    pub(crate) fn is_patched(&self, offset: TextSize) -> bool {
         self.patch_at(offset).is_some()
     }
 

@@ -66,8 +66,8 @@ fn body(p: &mut Parser, kind: ItemKind) {
         }
         statement(p);
     }
+    // After a broken last line this adds nothing: that line may be the brace.
     if !p.continues {
-        p.resume();
         p.error(ErrorKind::Missing("}"), p.previous().range(), "expected `}` to close the function".to_owned());
     }
 }

@@ -10,6 +10,13 @@ pub(super) fn instruction(p: &mut Parser) {
     let start = p.peek(0).start;
     if p.at(Kind::Local) {
         definition(p, Kind::Local);
+        if p.at(Kind::Colon) {
+            return p.error(
+                ErrorKind::Other,
+                p.previous().range(),
+                "a label has no `%` where it is defined".to_owned(),
+            );
+        }
         p.expect(Kind::Eq);
     }
     if p.word().class() == Some(Class::Tail) {

@@ -20,7 +20,13 @@ fn typed(p: &mut Parser, between: impl FnOnce(&mut Parser)) {
     p.node(Kind::Operand, |p| {
         let is_metadata = p.at_keyword(Keyword::Metadata);
         // Otherwise `%x` would pass for a named type, and the error would come a token late.
-        if p.at(Kind::Local) && matches!(p.peek(1).kind, Kind::Comma | Kind::RParen | Kind::RBracket | Kind::Eof) {
+        let ends_here = match p.peek(1).kind {
+            Kind::Local => p.peek(2).kind == Kind::Eq,
+            next => {
+                matches!(next, Kind::Comma | Kind::RParen | Kind::RBracket | Kind::RBrace | Kind::Label | Kind::Eof)
+            }
+        };
+        if p.at(Kind::Local) && ends_here {
             return p.expected("a type before this value");
         }
         types::ty(p);

@@ -8,8 +8,7 @@ use crate::function::{Clash, Function, Local, LocalKind};
 use crate::ty::Type;
 
 pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnostic>) {
-    // Nobody knows how many numbers a broken header takes.
-    let trusts_numbers = function.header().is_some_and(|header| !header.is_broken);
+    let doubt = function.numbers_in_doubt_from();
     for clash in &function.clashes {
         match *clash {
             Clash::Duplicate { local, earlier } => {
@@ -22,7 +21,9 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
                 };
                 diagnostics.push(diagnostic.note(note).related(function.focus(earlier), "first defined here"));
             }
-            Clash::Misnumbered { local, expected, owner } if trusts_numbers => {
+            Clash::Misnumbered { local, expected, owner }
+                if doubt.is_none_or(|from| function.locals[local].statement < from) =>
+            {
                 diagnostics.push(misnumbered(function, &function.locals[local], expected, owner));
             }
             Clash::Misnumbered { .. } => {}
@@ -30,7 +31,11 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
     }
     for (index, used) in function.uses().filter(|(_, used)| function.resolve(&used.name).is_none()) {
         let user = &function.statements[index];
-        if !user.statement.is_broken && (trusts_numbers || used.name.text().is_some()) {
+        let may_be_defined = match used.name {
+            Name::Number(_) => doubt.is_some(),
+            Name::Text(_) => used.ty != Type::LABEL && function.header().is_none_or(|header| header.is_broken),
+        };
+        if !user.statement.is_broken && !may_be_defined {
             let (code, what) =
                 if used.ty == Type::LABEL { (Code::UndefinedLabel, "block") } else { (Code::UndefinedValue, "value") };
             let diagnostic =

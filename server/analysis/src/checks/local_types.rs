@@ -18,12 +18,15 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
     let mut mismatches: Vec<_> = function.uses().filter(is_mismatch).collect();
     // A phi may name later values, whose own faults come first.
     mismatches.sort_by_key(|&(index, _)| function.statements[index].opcode() == Some(Opcode::Phi));
-    let mut reported = FxHashSet::default();
+    let (mut reported, doubt) = (FxHashSet::default(), function.numbers_in_doubt_from());
     for (index, used) in mismatches {
         let (user, Some(local)) = (&function.statements[index], function.resolve(&used.name)) else { continue };
         let definition = function.statements[local.statement].statement;
         let is_value = local.kind != LocalKind::Block;
-        let is_excused = user.statement.is_broken || user.statement.is_faulty || local.is_ambiguous;
+        let is_excused = user.statement.is_broken
+            || user.statement.is_faulty
+            || local.is_ambiguous
+            || (local.is_implicit && doubt.is_some());
         if is_excused || (is_value && (definition.is_faulty || in_doubt.contains(&local.statement))) {
             continue;
         }

@@ -114,13 +114,47 @@ define i32 @f(int %a, i32 %b) {
     }
 
     #[test]
-    fn a_label_without_its_colon_is_still_a_label() {
+    fn a_definition_without_its_equals_sign_still_defines() {
+        check(
+            "
+%T type { i8 }
+;  ^^^^ syntax: expected `=`
+@g global %T zeroinitializer
+;  ^^^^^^ syntax
+!0 !{ptr @g}
+;  ^ syntax
+!1 = !{!0, ptr @g, %T undef}",
+        );
+    }
+
+    #[test]
+    fn a_broken_line_casts_no_blame_on_others() {
+        check(
+            "
+define i32 @f(%a, i32) {
+;             ^^ undefined-type
+  = add i32 %a, %0
+; ^ syntax
+  %p = br phi
+;         ^^^ syntax
+  %sum = add i32 %2, %p
+  ret %sum
+;     ^^^^ syntax: a type before
+}",
+        );
+    }
+
+    #[test]
+    fn a_misspelt_label_is_still_a_label() {
         check(
             "
 define void @f() {
   br label %done
 done
 ;^^^ syntax: needs `:`
+  br label %last
+%last:
+;^^^^ syntax: has no `%`
   ret void
 }",
         );

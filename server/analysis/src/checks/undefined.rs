@@ -14,9 +14,16 @@ pub(super) fn check(checker: &mut Checker, root: Node) {
     if checker.imports.missing.is_empty() {
         return;
     }
+    // A broken line has its one error, and its names may not be what they seem.
+    let mut broken = Vec::new();
+    root.walk(&mut |element| {
+        broken.extend(element.node().filter(|node| node.is_broken()).map(Node::range));
+        matches!(element.kind(), Kind::Function | Kind::Body)
+    });
     for_each_reference(root, &mut |token, namespace, name| {
         let symbol = Symbol::new(namespace, name);
-        if checker.imports.missing.contains(&symbol) {
+        let nearest = broken.get(broken.partition_point(|range| range.end() < token.range().end()));
+        if checker.imports.missing.contains(&symbol) && !nearest.is_some_and(|it| it.contains_range(token.range())) {
             checker.diagnostics.extend(undefined(&symbol, token, checker.llvm));
         }
     });

@@ -56,31 +56,29 @@ impl Pass {
             (state.edited.clone(), state.document.text().len_bytes() <= SMALL_TEXT, state.is_swept)
         };
         self.check_own(if is_small { None } else { Some(edited.clone()) }).await?;
-        let Some(llvm) = llvm else {
-            if is_small || !edited.is_empty() {
-                self.publish().await;
+        match &llvm {
+            Some(llvm) if is_small => return self.publish_around(self.check_module(llvm, false), !is_swept).await,
+            Some(llvm) if !edited.is_empty() => {
+                self.publish_around(self.check_items(llvm, edited.clone()), false).await?
             }
-            return self.sweep().await;
-        };
-
+            None if is_small || !edited.is_empty() => self.publish().await,
+            _ => {}
+        }
         if is_small {
-            return self.publish_around(self.check_module(&llvm, false), !is_swept).await;
+            return Ok(());
         }
-        if !edited.is_empty() {
-            self.publish_around(self.check_items(&llvm, edited.clone()), false).await?;
-        }
-        let pause = sleep(if edited.is_empty() { Duration::ZERO } else { PAUSE });
-        self.sweep().await?;
-        pause.await;
-        let _busy = self.session.busy();
-        self.check_module(&llvm, true).await?;
-        self.publish().await;
-        Ok(())
-    }
 
-    async fn sweep(&self) -> Result<(), Failure> {
+        let pause = sleep(if edited.is_empty() { Duration::ZERO } else { PAUSE });
         self.check_own(None).await?;
         self.publish().await;
+        pause.await;
+        release_memory();
+        if let Some(llvm) = &llvm {
+            let _busy = self.session.busy();
+            self.check_module(llvm, true).await?;
+            self.publish().await;
+            release_memory();
+        }
         Ok(())
     }
 
@@ -134,12 +132,7 @@ impl Pass {
                     near.chain(marked).filter(|&chunk| snapshot.has_chunk(chunk) && seen.insert(chunk)).collect()
                 }
             };
-            let found = own_diagnostics(snapshot, &chunks, is_sweep || is_swept);
-            // The allocator would keep the buffers of a large `didOpen` for as long as the server is idle.
-            if is_sweep && !is_swept {
-                mimalloc::collect(true);
-            }
-            found
+            own_diagnostics(snapshot, &chunks, is_sweep || is_swept)
         };
         let (mut own, marked) = self.blocking(None, move |revision| revision.read(check)).await?;
         let mut state = self.revision.document.state.lock();
@@ -231,6 +224,11 @@ impl Pass {
         };
         self.session.client.publish_diagnostics(document.uri.clone(), diagnostics, Some(version)).await;
     }
+}
+
+/// The allocator returns freed memory only while it is being used, so an idle server would keep all of it.
+pub fn release_memory() {
+    tokio::task::spawn_blocking(|| mimalloc::collect(true));
 }
 
 /// The diagnostics of some chunks and of the module's names, and those of the chunks that have any.

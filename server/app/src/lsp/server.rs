@@ -75,8 +75,10 @@ impl Server {
         let Some(document) = self.session.documents.lock().remove(uri) else { return };
         document.change(|_| ());
         // Freeing a large document takes longer than a frame.
-        tokio::task::spawn_blocking(move || drop(document));
+        let freed = tokio::task::spawn_blocking(move || drop(document));
         self.session.client.publish_diagnostics(uri.clone(), Vec::new(), None).await;
+        _ = freed.await;
+        diagnostics::release_memory();
     }
 }
 

@@ -63,6 +63,10 @@ impl<'a> Locator<'a> {
             let place = statement.map(|range| (Exactness::Statement, range));
             places.extend(place.or_else(|| Some((Exactness::Item, self.item(snapshot, subject)?.name))));
         }
+        if places.is_empty() {
+            let inline = message.subjects.iter().find_map(|subject| self.inline_node(snapshot, subject));
+            places.extend(inline.map(|range| (Exactness::Statement, range)));
+        }
         Located { places }
     }
 
@@ -123,6 +127,28 @@ impl<'a> Locator<'a> {
         }
         let offset = best?.1;
         Some(statement_at(&snapshot.tree_at(offset), offset)?.range())
+    }
+
+    /// The attachment that spells out a node, if just one does. A node without numbers in it is printed as written.
+    fn inline_node(&self, snapshot: &Snapshot, subject: &str) -> Option<TextRange> {
+        let node = subject.split_once(" = ")?.1;
+        let wanted: Vec<_> = tokens(node)
+            .map(|token| (token.kind != Kind::MetadataId).then(|| token.text(node)))
+            .collect::<Option<_>>()?;
+        let mut found = Vec::new();
+        for function in self.draft.items(snapshot).filter(|item| item.kind == ItemKind::Define) {
+            snapshot.stop_if_stale();
+            let text = snapshot.slice(function.range);
+            let spells_it = |at: &usize| {
+                tokens(&text[*at..]).map(|it| it.text(&text[*at..])).take(wanted.len()).eq(wanted.iter().copied())
+            };
+            let starts = text.match_indices(node.get(..2)?).map(|(at, _)| at).filter(spells_it);
+            found.extend(starts.map(|at| function.range.start() + TextSize::new(at as u32)).take(2));
+        }
+        let [offset] = found[..] else { return None };
+        let tree = snapshot.tree_at(offset);
+        let attachment = tree.root().descend(offset)?.0.into_iter().find(|node| node.kind() == Kind::Attachment);
+        attachment.filter(|_| !self.draft.is_patched(offset)).map(Node::range)
     }
 
     fn item(&self, snapshot: &Snapshot, subject: &str) -> Option<PlacedItem> {
