@@ -1,5 +1,6 @@
 //! Tests on public files and real compiler output, with LLVM's own tools as the oracle.
 
+mod model;
 mod planted;
 mod verdicts;
 

@@ -12,4 +12,5 @@ mod live_llvm;
 mod reports;
 mod server;
 mod support;
+mod understanding;
 mod versions;

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-/// Declares an enum of words, each with its spelling and a row of facts.
+/// Declares an enum of words, each with its spelling, a row of facts and an explanation.
 macro_rules! word_table {
-    ($name:ident: $facts:ty { $($variant:ident $text:literal $row:expr;)* }) => {
+    ($name:ident: $facts:ty { $($variant:ident $text:literal $row:tt $meaning:literal;)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name { $($variant,)* }
 
@@ -17,6 +17,11 @@ macro_rules! word_table {
 
             pub fn text(self) -> &'static str {
                 $name::ROWS[self as usize].0
+            }
+
+            /// A sentence or two of Markdown.
+            pub fn explanation(self) -> &'static str {
+                [$($meaning,)*][self as usize]
             }
 
             fn facts(self) -> &'static $facts {
@@ -122,6 +127,15 @@ impl Word {
         self.keyword().map(Keyword::class)
     }
 
+    pub fn explanation(self) -> Option<&'static str> {
+        match self {
+            Word::Opcode(it) => Some(it.explanation()),
+            Word::Attribute(it) => Some(it.explanation()),
+            Word::Keyword(it) => Some(it.explanation()),
+            Word::Unknown => None,
+        }
+    }
+
     pub fn versions(self) -> Versions {
         match self {
             Word::Opcode(it) => it.versions(),
@@ -135,6 +149,13 @@ impl Word {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_word_is_explained() {
+        for (text, word) in WORDS.iter() {
+            assert!(word.explanation().is_some_and(|it| it.len() > 5 && it.ends_with('.')), "{text}");
+        }
+    }
 
     #[test]
     fn no_word_is_in_two_tables() {

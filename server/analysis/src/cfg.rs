@@ -59,6 +59,24 @@ impl Cfg {
         self.graph.neighbors_directed(Point::new(block), Direction::Incoming).map(|point| self.graph[point])
     }
 
+    /// The blocks that `block` goes to, in the order of its terminator.
+    pub fn successors(function: &Function, block: usize) -> Vec<usize> {
+        let uses = function.blocks[block].terminator.map_or(&[][..], |at| function.statements[at].uses);
+        uses.iter()
+            .filter(|it| it.role == Role::Successor)
+            .filter_map(|it| Some(function.resolve(&it.name)?.block))
+            .collect()
+    }
+
+    pub fn immediate_dominator(&self, block: usize) -> Option<usize> {
+        dominators::immediate_dominators(&self.graph)[block].map(|point| self.graph[Point::new(point)])
+    }
+
+    /// Whether an edge comes back to the block from one that it dominates.
+    pub fn is_loop_header(&self, block: usize) -> bool {
+        self.predecessors(block).any(|from| self.dominates(Point::new(block), Point::new(from)))
+    }
+
     pub fn is_reachable(&self, point: Point) -> bool {
         self.subtrees[point.index()].is_some()
     }

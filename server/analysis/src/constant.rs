@@ -136,6 +136,23 @@ impl Constant {
         (0..length as usize).map(lane).collect::<Option<_>>().map(Constant::Vector)
     }
 
+    /// A floating-point number as the shortest decimal that reads back the same.
+    pub fn decimal(&self, ty: &Type) -> Option<String> {
+        let Constant::Bits(bits) = self else { return None };
+        let bits: u128 = bits.try_into().ok()?;
+        let double = |bits| f64::from_bits(bits as u64);
+        match ty.scalar_bits().filter(|_| ty.is_float())? {
+            ..=32 => {
+                Some(format!("{:?}", f32::from_bits(convert_float(bits, ty, &Type::Keyword(Keyword::Float))?.0 as u32)))
+            }
+            64 => Some(format!("{:?}", double(bits))),
+            _ if *ty == Type::Keyword(Keyword::PpcFp128) => {
+                Some(format!("{:?} + {:?}", double(bits), double(bits >> 64)))
+            }
+            _ => with_format!(ty, Format => Format::from_bits(bits).to_string()),
+        }
+    }
+
     /// The constant as it is written after its type.
     pub fn spell(&self, ty: &Type) -> Option<String> {
         Some(match (self, ty) {
@@ -168,8 +185,8 @@ fn literal(ty: &Type, token: Token) -> Option<Constant> {
         (_, Some(Keyword::True), _) => 1,
         (Kind::Int, _, Type::Int(bits)) => return Some(Constant::Bits(wrap(&parse_int(text)?, *bits))),
         (Kind::Float, ..) => match text.split_at_checked(3) {
-            Some(("0xH" | "0xR" | "0xK", digits)) => hex(digits)?,
-            Some(("0xL", digits)) => hex(digits)?.rotate_left(64),
+            Some(("0xH" | "0xR" | "0xK" | "f0x", digits)) => hex(digits)?,
+            Some(("0xL" | "0xM", digits)) => hex(digits)?.rotate_left(64),
             _ => convert_float(parse_double(text)?.to_bits().into(), &Type::Keyword(Keyword::Double), ty)?.0,
         },
         _ => return None,

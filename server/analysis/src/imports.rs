@@ -19,7 +19,7 @@ use crate::ty::{ALLOCA_SPACE, GLOBAL_SPACE, PROGRAM_SPACE, Type};
 #[derive(Default, PartialEq, Eq)]
 pub(crate) struct Uses {
     /// Most of all uses in a file with debug info, so they get a small list of their own.
-    metadata: Box<[u32]>,
+    pub metadata: Box<[u32]>,
     pub others: Box<[Symbol]>,
     pub has_foreign_labels: bool,
 }

@@ -19,10 +19,22 @@ pub struct Operand<'a> {
 
 impl<'a> Operand<'a> {
     #[inline]
-    pub(crate) fn new(syntax: ast::Operand<'a>, imports: &Imports) -> Self {
+    pub fn new(syntax: ast::Operand<'a>, imports: &Imports) -> Self {
         let (ty, value) = syntax.parts();
         let type_range = ty.map(ast::Type::range);
         Operand { ty: ty.map_or(Type::Unknown, |ty| imports.lower(ty)), type_range, value, range: syntax.range() }
+    }
+
+    /// The operand that is last in a path from the root, with the type that its place gives it.
+    pub fn at(path: &[Node<'a>], imports: &Imports) -> Option<Self> {
+        let position = path.iter().rposition(|node| node.kind() == Kind::Operand)?;
+        let own = Operand::new(ast::Operand(path[position]), imports);
+        let owner = *path[..position].iter().rfind(|node| node.kind() != Kind::Incoming)?;
+        match ast::Operation::cast(owner) {
+            _ if own.type_range.is_some() => Some(own),
+            Some(syntax) => Operation::new(syntax, imports)?.operands.into_iter().find(|it| it.range == own.range),
+            None => Some(Operand { ty: imports.lower_child(owner), ..own }),
+        }
     }
 
     /// The value of an index that is a literal, or a vector of equal ones.

@@ -75,6 +75,18 @@ fn labels(db: &dyn Db, chunk: Chunk, item: u32) -> Option<FxHashSet<Name>> {
     })
 }
 
+/// The indices of the items that are `!DIFile` nodes. Editors ask for their links after every edit.
+#[salsa::tracked(returns(ref))]
+pub(crate) fn file_nodes(db: &dyn Db, chunk: Chunk) -> Vec<u32> {
+    let source = chunk.source(db);
+    let text = String::from(&source.text);
+    let is_file = |item: &ll_syntax::Item| {
+        let node = text[item.range].split_once('=').filter(|_| item.kind == ItemKind::Metadata).map(|(_, node)| node);
+        node.is_some_and(|node| node.trim_start().trim_start_matches("distinct").trim_start().starts_with("!DIFile"))
+    };
+    (0..).zip(&source.items).filter(|(_, item)| is_file(item)).map(|(index, _)| index).collect()
+}
+
 /// The later chunks of the item at `site`. In each, it is the first item.
 pub(crate) fn continuations(db: &dyn Db, site: Site) -> impl Iterator<Item = Chunk> {
     let next = move |site: Site| {

@@ -108,7 +108,11 @@ impl Snapshot {
     /// The chunks whose diagnostics may lie in a range: those it touches, and the one where their function starts.
     pub fn chunks_around(&self, range: TextRange) -> &[Chunk] {
         let first = self.item_at(range.start()).map_or(range.start(), |item| item.range.start());
-        &self.chunks()[self.index_at(first)..=self.index_at(range.end())]
+        self.chunks_in(range.cover_offset(first))
+    }
+
+    pub fn chunks_in(&self, range: TextRange) -> &[Chunk] {
+        &self.chunks()[self.index_at(range.start())..=self.index_at(range.end())]
     }
 
     /// Whether a chunk of an earlier version is still part of the document.
@@ -232,6 +236,28 @@ impl Snapshot {
             });
         }
         ranges
+    }
+
+    /// The `!DIFile` nodes.
+    pub fn file_nodes(&self) -> impl Iterator<Item = PlacedItem> {
+        let sites = |&chunk| queries::file_nodes(&self.db, chunk).iter().map(move |&item| Site { chunk, item });
+        self.chunks().iter().flat_map(sites).map(|site| self.place(site))
+    }
+
+    /// The text of each chunk, with its offset, for searches that need no tree.
+    pub fn chunk_texts(&self) -> impl Iterator<Item = (TextSize, String)> {
+        self.chunks().iter().map(|&chunk| {
+            self.stop_if_stale();
+            (self.start_of(chunk), String::from(&chunk.source(&self.db).text))
+        })
+    }
+
+    /// The chunks that refer to any of these numbered nodes.
+    pub fn chunks_using(&self, nodes: &[u32]) -> impl Iterator<Item = Chunk> {
+        let is_user = |chunk: &Chunk| {
+            nodes.iter().any(|node| imports::uses(&self.db, *chunk).metadata.binary_search(node).is_ok())
+        };
+        self.chunks().iter().copied().filter(is_user)
     }
 
     /// Every `blockaddress` and `uselistorder_bb`. This needs every chunk to have been read.

@@ -4,6 +4,7 @@ mod check;
 mod compile;
 mod diagnose;
 mod fix;
+mod inspect;
 mod llvm;
 mod report;
 
@@ -40,6 +41,11 @@ enum Command {
     Check(check::Arguments),
     /// Write an object file, or assembly, bitcode or IR
     Compile(compile::Arguments),
+    /// Print the resolved module as JSON
+    Inspect {
+        /// The module, or `-` for stdin
+        file: std::path::PathBuf,
+    },
     /// List the LLVM installations found, and mark the one in use
     Llvm,
 }
@@ -64,6 +70,7 @@ pub fn main() -> Status {
     let result = match command {
         Some(Command::Check(arguments)) => check::run(&arguments, choice.as_deref()),
         Some(Command::Compile(arguments)) => compile::run(arguments, choice.as_deref()),
+        Some(Command::Inspect { file }) => inspect::run(&file, choice.as_deref()),
         Some(Command::Llvm) => llvm::run(choice.as_deref()),
         None if !stdio && flag.is_none() && io::stdin().is_terminal() => {
             Arguments::command().print_help().map(|()| Status::Success).map_err(Into::into)

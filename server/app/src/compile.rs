@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail, ensure};
 use ll_analysis::Snapshot;
 use ll_ide::excerpt::{Draft, Excerpt};
-use ll_llvm::{CompileOptions, Compiled, Control, Emit, Llvm};
+use ll_llvm::{CompileOptions, Compiled, Control, Emit, Failure, Llvm};
 
 use crate::files;
-use crate::judge::Text;
+use crate::judge::{Source, Text};
 
 /// All that a compile needs of a document, so that the document is free to change meanwhile.
 pub struct Compilation {
@@ -19,10 +19,7 @@ pub struct Compilation {
 
 impl Compilation {
     pub fn new(snapshot: &Snapshot, name: String, mut options: CompileOptions) -> Compilation {
-        // llvmlite's default, `unknown-unknown-unknown`, names no target.
-        let own =
-            snapshot.target("triple").filter(|triple| !triple.split('-').all(|part| matches!(part, "" | "unknown")));
-        options.target.triple = options.target.triple.or(own.map(str::to_owned));
+        options.target.triple = options.target.triple.or_else(|| own_triple(snapshot));
         Compilation { name, excerpt: Draft::module(snapshot).without_target(snapshot).finish(snapshot), options }
     }
 
@@ -38,6 +35,20 @@ impl Compilation {
             result => Ok(result),
         }
     }
+}
+
+/// llvmlite's default, `unknown-unknown-unknown`, names no target.
+fn own_triple(snapshot: &Snapshot) -> Option<String> {
+    snapshot
+        .target("triple")
+        .filter(|triple| !triple.split('-').all(|part| matches!(part, "" | "unknown")))
+        .map(str::to_owned)
+}
+
+/// The data layout that a compile would give a module that has none.
+pub fn target_layout(source: &impl Source, llvm: Option<&Llvm>) -> Result<Option<String>, Failure> {
+    let triple = source.read(|it| it.target("datalayout").is_none_or(str::is_empty).then(|| own_triple(it)))?;
+    Ok(llvm.zip(triple).and_then(|(llvm, triple)| llvm.data_layout(triple)))
 }
 
 /// Beside the input.

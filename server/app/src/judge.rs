@@ -7,7 +7,7 @@ use std::cell::Cell;
 use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
 use ll_ide::excerpt::{Draft, Excerpt, Repairs, stops_parser};
 use ll_ide::{fixes, verdict};
-use ll_llvm::{Control, Failure, Findings, Input, Llvm, Verdict};
+use ll_llvm::{Control, Declaration, Failure, Findings, Input, Llvm, Verdict};
 use ll_syntax::{ItemKind, TextRange, TextSize};
 
 use crate::toolchain::installed_versions;
@@ -89,6 +89,12 @@ pub fn first_run(llvm: &Llvm, excerpt: &Excerpt, control: Control) -> Result<Out
         Err(failure @ (Failure::Crashed { .. } | Failure::TimedOut(_))) => Ok(Outcome::Died(failure.to_string())),
         Err(failure) => Err(failure),
     }
+}
+
+/// The intrinsic of a call, as the loaded LLVM declares it.
+pub fn declaration(llvm: &Llvm, call: &fixes::Call) -> Option<Declaration> {
+    let text = format!("{}{}", call.types, call.declaration);
+    llvm.declare_intrinsic(call.callee.name.text()?, &text, Control::FOREGROUND).ok()?
 }
 
 impl<'a, S: Source> Judge<'a, S> {
@@ -247,10 +253,7 @@ impl<'a, S: Source> Judge<'a, S> {
         let Some(call) = self.source.read(|snapshot| fixes::undeclared_intrinsic_at(snapshot, offset))? else {
             return Ok(None);
         };
-        let (name, text) = (call.callee.name.text().unwrap_or_default(), format!("{}{}", call.types, call.declaration));
-        let Some(declaration) = self.llvm.declare_intrinsic(name, &text, self.control).ok().flatten() else {
-            return Ok(None);
-        };
-        self.source.read(|snapshot| Some(call.declare(snapshot, &declaration)?.keeping_meaning(true)))
+        let Some(declaration) = declaration(self.llvm, &call) else { return Ok(None) };
+        self.source.read(|snapshot| Some(call.declare(snapshot, &declaration.text)?.keeping_meaning(true)))
     }
 }

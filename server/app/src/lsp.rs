@@ -6,14 +6,19 @@ mod convert;
 mod diagnostics;
 mod large_open;
 mod open_document;
+mod reading;
 mod server;
 mod session;
+mod sources;
 mod transport;
 
 use std::time::Duration;
 
 use anyhow::Result;
 use tower_lsp_server::LspService;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// Each thread has some megabytes of the allocator's, which are free again once it has ended.
 const IDLE_THREAD_LIFE: Duration = Duration::from_millis(300);
@@ -21,7 +26,10 @@ const IDLE_THREAD_LIFE: Duration = Duration::from_millis(300);
 /// Returns whether the client has shut the server down before it left. `llvm` is the command line's choice.
 pub fn serve(llvm: Option<String>) -> Result<bool> {
     let level = std::env::var("LL_ANALYZER_LOG").ok().and_then(|level| level.parse().ok());
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level.unwrap_or(tracing::Level::INFO)).init();
+    // salsa logs every query.
+    let ours = Targets::new().with_targets(["ll_analyzer", "ll_llvm"].map(|name| (name, level.unwrap_or(Level::INFO))));
+    let output = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    tracing_subscriber::registry().with(output).with(ours.with_default(Level::WARN)).init();
 
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime =

@@ -1,209 +1,161 @@
-//! What a name stands for: its type, and the text that defines it.
+//! What the thing under the cursor is, with the most useful line first.
 
-mod location;
+mod blocks;
+mod constants;
+mod data_layout;
+mod globals;
+mod intrinsics;
 mod memory;
+mod metadata;
+mod types;
+mod values;
+mod words;
 
-use std::borrow::Cow;
-
-use ll_analysis::{Function, GlobalKind, Local, LocalKind, PlacedItem, Snapshot, Type};
-use ll_syntax::{ItemKind, Namespace, Opcode, Symbol, TextRange, TextSize};
+use ll_analysis::{DataLayout, Layouts, LocalKind, Snapshot};
+use ll_syntax::{Kind, Namespace, Node, TextRange, TextSize, Token};
 
 use crate::cursor::{Referent, referent_at};
+use crate::debug_info::SourcePosition;
+use crate::fixes::Call;
 
 const MAX_BYTES: u32 = 1200;
 const MAX_LINES: usize = 12;
-const MAX_DEFINITIONS: usize = 4;
+
+/// What only the world outside the document knows.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The data layout of the module's target, for a module that has none of its own.
+    pub target_layout: Option<&'a str>,
+    /// The text of a line, if its file is there.
+    pub source_line: &'a dyn Fn(&SourcePosition) -> Option<String>,
+}
+
+impl Context<'_> {
+    pub const NONE: Context<'static> = Context { target_layout: None, source_line: &|_| None };
+
+    /// Also says where the rules are from, if not from the module.
+    pub(crate) fn layouts<'s>(&self, snapshot: &'s Snapshot) -> (Layouts<'s>, Option<&'static str>) {
+        let (rules, origin) = match (DataLayout::of(snapshot), self.target_layout) {
+            (Some(own), _) => (own, None),
+            (None, Some(target)) => {
+                (DataLayout::new(target), Some("The module has no data layout, so this is by its target's."))
+            }
+            (None, None) => {
+                (DataLayout::new(""), Some("The module has no data layout, so this is by LLVM's defaults."))
+            }
+        };
+        (Layouts::new(snapshot, rules), origin)
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Hover {
     pub range: TextRange,
-    /// The most useful first.
     pub paragraphs: Vec<Paragraph>,
+    /// An intrinsic that only LLVM can say more of.
+    pub intrinsic: Option<Call>,
 }
 
-/// Text from the file is only ever `Code`, so it cannot become markup.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Paragraph {
+    /// IR.
     Code(String),
-    Prose(Cow<'static, str>),
+    /// Text in some other language, or a table.
+    Plain(String),
+    /// Markdown, in which text from the file is only ever in code spans.
+    Prose(String),
 }
 
-pub fn hover(snapshot: &Snapshot, offset: TextSize) -> Option<Hover> {
-    let Some((range, referent)) = referent_at(snapshot, offset) else { return memory::hover(snapshot, offset) };
-    let paragraphs = match referent {
-        Referent::Local { function, key } => {
-            snapshot.with_function(&function, |it| Some(local(snapshot, it, key.find(it)?)))??
+/// The token under the cursor, and the nodes around it.
+struct Place<'a> {
+    snapshot: &'a Snapshot,
+    context: Context<'a>,
+    path: &'a [Node<'a>],
+    token: Token<'a>,
+}
+
+/// Each adds what it has to say of a token.
+const PROVIDERS: &[fn(&Place) -> Option<Vec<Paragraph>>] = &[
+    memory::effects,
+    metadata::attachment,
+    data_layout::pieces,
+    types::address,
+    constants::value,
+    words::explanation,
+    types::written,
+];
+
+pub fn hover(snapshot: &Snapshot, offset: TextSize, context: Context) -> Option<Hover> {
+    let referent = referent_at(snapshot, offset);
+    let tree = snapshot.tree_at(offset);
+    let (path, token) = tree.root().descend(referent.as_ref().map_or(offset, |(range, _)| range.start()))?;
+    let place = Place { snapshot, context, path: &path, token };
+
+    let mut intrinsic = None;
+    let mut paragraphs = match referent.map(|(_, referent)| referent) {
+        None => Vec::new(),
+        Some(Referent::Local { function, key }) => {
+            let describe = |function: &ll_analysis::Function| match key.find(function)? {
+                local if local.kind == LocalKind::Block => Some(blocks::describe(snapshot, function, local)),
+                // On an opcode, a value that has a name needs no introduction.
+                local => (token.kind() != Kind::Opcode || local.is_implicit)
+                    .then(|| values::describe(snapshot, function, local)),
+            };
+            snapshot.with_function(&function, describe).flatten().unwrap_or_default()
         }
-        Referent::Symbol(symbol) => self::symbol(snapshot, &symbol),
+        Some(Referent::Symbol(symbol)) => match symbol.namespace {
+            Namespace::Global => {
+                intrinsic = symbol
+                    .is_intrinsic()
+                    .then(|| Call::of_intrinsic(snapshot, &symbol, token.range().start()))
+                    .flatten();
+                globals::describe(snapshot, &symbol)
+            }
+            Namespace::Type => types::named(&place, &symbol),
+            Namespace::Metadata => metadata::describe(&place, &symbol),
+            _ => snapshot
+                .definitions(&symbol)
+                .take(4)
+                .map(|item| Paragraph::Code(source(snapshot, item.range)))
+                .collect(),
+        },
     };
-    (!paragraphs.is_empty()).then_some(Hover { range, paragraphs })
-}
-
-fn local(snapshot: &Snapshot, function: &Function, local: &Local) -> Vec<Paragraph> {
-    let placed = &function.statements[local.statement];
-    let mut ty = function.type_of(local);
-    // An `alloca` does not spell its result's type, so in IR with typed pointers only its uses do.
-    if placed.opcode() == Some(Opcode::Alloca) {
-        let mut written = function.uses().filter(|(_, used)| used.name == local.name).map(|(_, used)| &used.ty);
-        ty = written.find(|written| written.is_pointer() && written.agrees_with(ty)).unwrap_or(ty);
-    }
-    let typed_name =
-        if *ty == Type::Unknown { format!("%{}", local.name) } else { format!("{} %{}", bounded(ty), local.name) };
-    let kind = match (local.kind, local.is_implicit) {
-        (LocalKind::Param, false) => "Parameter",
-        (LocalKind::Param, true) => "Unnamed parameter",
-        (LocalKind::Block, false) if local.block == 0 => "Entry block",
-        (LocalKind::Block, true) if local.block == 0 => "Entry block, without a label",
-        (LocalKind::Block, false) => "Block",
-        (LocalKind::Block, true) => "Block without a label, after a terminator",
-        (LocalKind::Result, false) => "Result of",
-        (LocalKind::Result, true) => "Unnamed result of",
-    };
-    let definition = match local.kind {
-        LocalKind::Block => {
-            let last = &function.statements[function.blocks[local.block].statements.end - 1];
-            placed.range().cover(last.range())
-        }
-        _ => placed.range(),
-    };
-    let definition = source(snapshot, definition);
-    let adds_something =
-        definition != typed_name && !(local.kind == LocalKind::Param && typed_name.starts_with(&definition));
-    let mut paragraphs = vec![Paragraph::Code(typed_name), Paragraph::Prose(kind.into())];
-    paragraphs.extend(adds_something.then_some(Paragraph::Code(definition)));
-    paragraphs
-}
-
-fn symbol(snapshot: &Snapshot, symbol: &Symbol) -> Vec<Paragraph> {
-    let mut paragraphs: Vec<_> =
-        snapshot.definitions(symbol).take(MAX_DEFINITIONS).flat_map(|it| item(snapshot, &it)).collect();
-    if paragraphs.is_empty() && symbol.is_intrinsic() {
-        paragraphs =
-            vec![Paragraph::Code(symbol.to_string()), Paragraph::Prose("Intrinsic without a declaration".into())];
-    } else if paragraphs.is_empty() && symbol.namespace == Namespace::AttributeGroup {
-        paragraphs = vec![Paragraph::Prose("This attribute group is not defined, so it is empty".into())];
-    }
-    paragraphs
-}
-
-fn item(snapshot: &Snapshot, item: &PlacedItem) -> Vec<Paragraph> {
-    let Some(global) = snapshot.signature(item).and_then(|signature| signature.global()) else {
-        let is_small_node = item.kind == ItemKind::Metadata && item.range.len() <= MAX_BYTES.into();
-        let position = is_small_node.then(|| location::source_position(snapshot, item)).flatten();
-        return position.into_iter().chain([source(snapshot, item.range)]).map(Paragraph::Code).collect();
-    };
-    let range = if item.kind == ItemKind::Define {
-        TextRange::at(item.range.start(), global.header_length)
-    } else {
-        item.range
-    };
-    let kind = match (global.kind, global.is_declaration) {
-        (GlobalKind::Function, false) => "Function of the type",
-        (GlobalKind::Function, true) => "Function, defined elsewhere, of the type",
-        (GlobalKind::Variable, false) => "Address of a global variable of the type",
-        (GlobalKind::Variable, true) => "Address of a global variable, defined elsewhere, of the type",
-        (GlobalKind::Constant, false) => "Address of a constant of the type",
-        (GlobalKind::Constant, true) => "Address of a constant, defined elsewhere, of the type",
-        (GlobalKind::Alias, _) => "Alias of the type",
-        (GlobalKind::IFunc, _) => "Indirect function of the type",
-    };
-    let mut paragraphs = vec![Paragraph::Code(source(snapshot, range))];
-    if global.value_type != Type::Unknown {
-        paragraphs.extend([Paragraph::Prose(kind.into()), Paragraph::Code(bounded(&global.value_type))]);
-    }
-    paragraphs
-}
-
-fn bounded(ty: &Type) -> String {
-    ty.shortened(MAX_BYTES as usize)
+    paragraphs.extend(PROVIDERS.iter().filter_map(|provide| provide(&place)).flatten());
+    (!paragraphs.is_empty()).then_some(Hover { range: token.range(), paragraphs, intrinsic })
 }
 
 /// The start of some source text, with plain line ends.
 fn source(snapshot: &Snapshot, range: TextRange) -> String {
-    let rope = snapshot.text();
-    let limit = usize::from(range.start() + range.len().min(MAX_BYTES.into()));
-    let shown = snapshot.slice(ll_syntax::span(range.start().into(), rope.char_to_byte(rope.byte_to_char(limit))));
+    let shown = crate::text::start_of(snapshot, range, MAX_BYTES);
     let mut lines = shown.lines();
-    // A label's line has its comment far to the right.
-    let tidy = |line: &str| {
-        line.split_once("   ; ").map_or(line.to_owned(), |(code, rest)| format!("{} ; {rest}", code.trim_end()))
-    };
-    let text = lines.by_ref().take(MAX_LINES).map(tidy).collect::<Vec<_>>().join("\n");
+    let text = lines.by_ref().take(MAX_LINES).collect::<Vec<_>>().join("\n");
     if lines.next().is_some() || range.len() > MAX_BYTES.into() { text + " …" } else { text }
 }
 
+/// Short facts, one on each line.
+fn list(facts: impl IntoIterator<Item = String>) -> Option<Paragraph> {
+    let lines: Vec<_> = facts.into_iter().map(|fact| format!("- {fact}")).collect();
+    (!lines.is_empty()).then(|| Paragraph::Prose(lines.join("\n")))
+}
+
+fn reference(anchor: &str) -> String {
+    format!("[Language Reference](https://llvm.org/docs/LangRef.html#{anchor})")
+}
+
+/// Checks that the hover at `¦` has these texts in this order, the first of them at its very start.
 #[cfg(test)]
-mod tests {
-    use super::Paragraph;
-    use crate::fixture::fixtures;
-
-    #[track_caller]
-    fn check(text: &str, expected: &[&str]) {
-        for fixture in fixtures(text) {
-            let paragraphs = super::hover(&fixture.document, fixture.cursor).map_or(Vec::new(), |it| it.paragraphs);
-            let texts = paragraphs.iter().map(|paragraph| match paragraph {
-                Paragraph::Code(code) => code.as_str(),
-                Paragraph::Prose(prose) => prose,
-            });
-            assert_eq!(texts.collect::<Vec<_>>(), expected);
-        }
-    }
-
-    #[test]
-    fn values_show_their_type_and_definition() {
-        check(
-            "%S = type { i8, <2 x i1> }\ndefine void @f(%S %s) {\n  %e = extractvalue %S %s, 1\n  store <2 x i1> %¦e, ptr null\n}",
-            &["<2 x i1> %e", "Result of", "%e = extractvalue %S %s, 1"],
-        );
-        check("define void @f(i8 signext %¦a) {\n}", &["i8 %a", "Parameter", "i8 signext %a"]);
-        check("define void @f(i8) {\n  ic¦mp eq i8 %0, 0\n}", &["i1 %2", "Unnamed result of", "icmp eq i8 %0, 0"]);
-        check("define void @f() {\n  re¦t void\n}", &[]);
-    }
-
-    #[test]
-    fn typed_pointers_stay_typed() {
-        let function = |body| format!("define void @f({{i8, [2 x i32]}}* %p)\n{{\n{body}\n}}");
-        let address = "%\".1\" = getelementptr {i8, [2 x i32]}, {i8, [2 x i32]}* %p, i32 0, i32 1";
-        check(&function(format!("¦{address}")), &["[2 x i32]* %.1", "Result of", address]);
-        check(&function("%¦a = alloca i8\nstore i8 0, i8* %a".into()), &["i8* %a", "Result of", "%a = alloca i8"]);
-    }
-
-    #[test]
-    fn functions_show_their_signature_and_not_their_body() {
-        check(
-            "define internal i32 @¦f(ptr noundef %p, ...) #0 {\n  ret i32 0\n}",
-            &["define internal i32 @f(ptr noundef %p, ...) #0", "Function of the type", "i32 (ptr, ...)"],
-        );
-    }
-
-    #[test]
-    fn other_names_show_their_text() {
-        check("!a = !{!¦0}\n!0 = !DILocation(line: 7, scope: !0) ; no", &["!0 = !DILocation(line: 7, scope: !0)"]);
-        check("declare void @f() #¦0\nattributes #0 = { cold }", &["attributes #0 = { cold }"]);
-    }
-
-    #[test]
-    fn a_location_shows_its_source_position() {
-        let node = "!0 = !DILocation(line: 7, column: 2, scope: !1)";
-        let scopes = "!1 = !DILexicalBlock(scope: !2)\n!2 = !DISubprogram(file: !3)\n!3 = !DIFile(filename: \"a.c\")";
-        check(&format!("¦{node}\n{scopes}"), &["a.c:7:2", node]);
-    }
-
-    #[test]
-    fn memory_effects_are_put_in_words() {
-        check("declare void @f() mem¦ory(none)", &["Does not touch any memory."]);
-        check(
-            "declare void @f() memory(read, arg¦mem: write)",
-            &["Only writes memory that its pointer arguments lead to. Only reads any other memory."],
-        );
-    }
-
-    #[test]
-    fn huge_constants_are_cut() {
-        let text = format!("@¦s = constant [9000 x i8] c\"x{}\"", "é".repeat(4500));
-        for fixture in fixtures(&text) {
-            let paragraphs = super::hover(&fixture.document, fixture.cursor).unwrap().paragraphs;
-            assert!(matches!(&paragraphs[0], Paragraph::Code(code) if code.len() < 1300 && code.ends_with("é …")));
-        }
+#[track_caller]
+fn check(text: &str, expected: &[&str]) {
+    for fixture in crate::fixture::fixtures(text) {
+        let context = Context { source_line: &|it| (it.line == 7).then(|| "  return n;".to_owned()), ..Context::NONE };
+        let paragraphs = hover(&fixture.document, fixture.cursor, context).map_or(Vec::new(), |it| it.paragraphs);
+        let texts = paragraphs
+            .iter()
+            .map(|(Paragraph::Code(text) | Paragraph::Plain(text) | Paragraph::Prose(text))| text.as_str());
+        let all = texts.collect::<Vec<_>>().join("\n");
+        assert!(expected.first().map_or(all.is_empty(), |first| all.starts_with(first)) && all.len() < 4000, "{all}");
+        expected.iter().fold(all.as_str(), |rest, wanted| {
+            rest.split_once(wanted).unwrap_or_else(|| panic!("no `{wanted}` in\n{all}")).1
+        });
     }
 }

@@ -2,20 +2,31 @@
 //! nothing of LSP, files or libLLVM, so the server and the command line share it.
 
 mod cursor;
+mod debug_info;
 mod definition;
+mod demangle;
 pub mod excerpt;
 pub mod fixes;
 mod hover;
+mod inlay_hints;
+pub mod inspect;
 mod limit;
+mod metadata;
 mod position;
+mod properties;
+pub mod source;
+mod text;
 mod text_edit;
 pub mod verdict;
 
 #[cfg(test)]
 mod fixture;
 
+pub use debug_info::{SourceFile, SourcePosition};
 pub use definition::{Definition, definition};
-pub use hover::{Hover, Paragraph, hover};
+pub use hover::{Context, Hover, Paragraph, hover};
+pub use inlay_hints::{Hint, HintKinds, inlay_hints};
 pub use limit::{MAX_SHOWN, keep_most_severe};
 pub use position::{Position, Unit, line_range, offset_of, position_of};
+pub use text::fence_for;
 pub use text_edit::{TextEdit, apply, text_edits};

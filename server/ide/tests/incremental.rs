@@ -72,7 +72,9 @@ fn answers(snapshot: &Snapshot, places: impl Iterator<Item = usize>) -> Vec<Stri
             answers.push(Draft::slice(snapshot, &item).finish(snapshot).pieces().collect());
         }
     }
-    let at = |place| format!("{:?} {:?}", ll_ide::hover(snapshot, place), ll_ide::definition(snapshot, place));
+    let at = |place| {
+        format!("{:?} {:?}", ll_ide::hover(snapshot, place, ll_ide::Context::NONE), ll_ide::definition(snapshot, place))
+    };
     answers.extend(places.map(|place| at(TextSize::new(place as u32))));
     answers.push(snapshot.chunks().iter().map(|&chunk| snapshot.tree(chunk).root().to_string()).collect());
     answers

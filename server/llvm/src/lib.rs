@@ -11,6 +11,6 @@ pub mod worker;
 
 pub use discover::{Installation, OLDEST_SUPPORTED, installations, select};
 pub use protocol::{
-    CompileOptions, Compiled, Emit, Findings, Optimization, Relocation, Target, TargetOptions, Verdict,
+    CompileOptions, Compiled, Declaration, Emit, Findings, Optimization, Relocation, Target, TargetOptions, Verdict,
 };
 pub use supervisor::{Control, Failure, Input, Llvm};

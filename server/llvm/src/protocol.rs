@@ -55,6 +55,14 @@ pub struct Findings {
     pub unknown_intrinsics: Vec<String>,
 }
 
+/// An intrinsic as LLVM declares it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Declaration {
+    pub text: String,
+    /// Those of the function, which `text` leaves out.
+    pub attributes: String,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TargetOptions {
     /// The host's, if there is none.

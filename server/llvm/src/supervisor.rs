@@ -1,6 +1,7 @@
 //! Runs jobs on warm workers. LLVM aborts on some input and cannot be interrupted, so a worker is killed when its
 //! answer is no longer wanted or its time runs out, and replaced when it has crashed.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -10,7 +11,9 @@ use serde::de::DeserializeOwned;
 
 use crate::discover::{self, Installation};
 use crate::process::{Process, Reply};
-use crate::protocol::{CompileOptions, Compiled, Findings, Job, Loaded, Request, Target, TargetOptions, Verdict};
+use crate::protocol::{
+    CompileOptions, Compiled, Declaration, Findings, Job, Loaded, Request, Target, TargetOptions, Verdict,
+};
 
 /// A worker that has had a larger text is not kept, so that its memory goes back to the system.
 const LARGE_TEXT: usize = 4 << 20;
@@ -82,6 +85,7 @@ pub struct Llvm {
     loaded: Loaded,
     idle: Mutex<Vec<Process>>,
     intrinsics: OnceLock<Vec<String>>,
+    layouts: Mutex<HashMap<Option<String>, Option<String>>>,
 }
 
 impl Llvm {
@@ -106,7 +110,14 @@ impl Llvm {
         let start = Instant::now();
         let is_late = || (start.elapsed() > LOAD_TIME_LIMIT).then_some(Failure::TimedOut(LOAD_TIME_LIMIT));
         let loaded = process.loaded(&is_late).map_err(|error| failed(&error))?;
-        Ok(Llvm { program, installation, loaded, idle: Mutex::new(vec![process]), intrinsics: OnceLock::new() })
+        Ok(Llvm {
+            program,
+            installation,
+            loaded,
+            idle: Mutex::new(vec![process]),
+            intrinsics: OnceLock::new(),
+            layouts: Mutex::default(),
+        })
     }
 
     pub fn installation(&self) -> &Installation {
@@ -146,6 +157,15 @@ impl Llvm {
         Ok(self.run(Job::Target(options.clone()), "", &String::new(), control)?.value)
     }
 
+    /// The data layout of a target, or of the host. Each is asked for once.
+    pub fn data_layout(&self, triple: Option<String>) -> Option<String> {
+        let ask = |triple: &Option<String>| {
+            let options = TargetOptions { triple: triple.clone(), ..TargetOptions::default() };
+            Some(self.target(&options, Control::FOREGROUND).ok()?.ok()?.data_layout)
+        };
+        self.layouts.lock().unwrap_or_else(PoisonError::into_inner).entry(triple).or_insert_with_key(ask).clone()
+    }
+
     /// The text must already have the triple and data layout of [`Llvm::target`]: the parser needs the layout for
     /// default alignments.
     pub fn compile(
@@ -172,7 +192,7 @@ impl Llvm {
         name: &str,
         input: &dyn Input,
         control: Control,
-    ) -> Result<Option<String>, Failure> {
+    ) -> Result<Option<Declaration>, Failure> {
         Ok(self.run(Job::DeclareIntrinsic(name.to_owned()), "ir", input, control)?.value)
     }
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use ll_llvm::{CompileOptions, Compiled, Control, Emit, Failure, Llvm};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tower_lsp_server::ls_types::{ProgressToken, Uri};
+use tower_lsp_server::ls_types::{Position, ProgressToken, Uri};
 
 use super::open_document::Revision;
 use super::session::{LlvmState, Session};
@@ -20,6 +20,26 @@ use crate::judge::{self, Judge, Source};
 
 pub const COMPILE: &str = "ll-analyzer.compile";
 pub const LIST_LLVM: &str = "ll-analyzer.listLlvm";
+pub const SOURCE: &str = "ll-analyzer.source";
+pub const INSTRUCTIONS: &str = "ll-analyzer.instructions";
+pub const ALL: [&str; 4] = [COMPILE, LIST_LLVM, SOURCE, INSTRUCTIONS];
+
+pub fn not_open(uri: &Uri) -> anyhow::Error {
+    anyhow!("`{}` is not open", uri.as_str())
+}
+
+#[derive(Deserialize)]
+pub struct SourceArguments {
+    pub uri: Uri,
+    pub position: Position,
+}
+
+#[derive(Deserialize)]
+pub struct InstructionsArguments {
+    pub uri: Uri,
+    pub file: Option<PathBuf>,
+    pub line: u32,
+}
 
 /// The running commands that the client may cancel through their progress.
 #[derive(Default)]
@@ -52,10 +72,8 @@ pub async fn compile(
     arguments: CompileArguments,
     token: Option<ProgressToken>,
 ) -> Result<Value> {
-    let document =
-        session.document(&arguments.uri).with_context(|| format!("`{}` is not open", arguments.uri.as_str()))?;
-    let is_file = arguments.uri.scheme().as_str() == "file";
-    let input = arguments.uri.to_file_path().filter(|_| is_file).map(|path| path.into_owned());
+    let document = session.document(&arguments.uri).ok_or_else(|| not_open(&arguments.uri))?;
+    let input = super::sources::file_path(&arguments.uri);
     let output = match (arguments.output, &input) {
         (Some(output), Some(input)) => files::folder_of(input).join(output),
         (None, Some(input)) => default_output(input, Emit::Object),
@@ -125,26 +143,36 @@ fn compile_to(
     revision: &Revision,
     control: Control,
 ) -> Result<()> {
-    let errors = match compilation.run(llvm, control)? {
+    let reports = match compilation.run(llvm, control)? {
         _ if (control.is_cancelled)() => bail!(Failure::Cancelled),
         (Compiled::Done { .. }, bytes) => return files::write_atomically(output, &bytes),
-        (Compiled::Failed(reports), _) => revision
-            .read(|it| reports.iter().map(|report| ll_ide::verdict::codegen_error(it, report)).collect())
-            .map_err(|_| anyhow!(reports.join("; ")))?,
-        _ => errors_of(llvm, revision, control).unwrap_or_default(),
+        (Compiled::Failed(reports), _) => reports,
+        _ => Vec::new(),
     };
-    let first = errors.iter().filter(|it| it.is_error()).min_by_key(|it| it.range.start());
-    let place = first.and_then(|first| {
-        Some((revision.read(|it| it.text().byte_to_line(first.range.start().into())).ok()? + 1, &first.message))
-    });
-    Err(place.map_or_else(|| anyhow!("it has errors"), |(line, message)| anyhow!("line {line}: {message}")))
+    // The text may have changed since, and then there is no place to name.
+    let error = revision.answer(|revision| first_error(llvm, revision, &reports, control)).ok().flatten();
+    Err(anyhow!(error.or(reports.into_iter().next()).unwrap_or_else(|| "it has errors".to_owned())))
 }
 
-fn errors_of(llvm: &Llvm, revision: &Revision, control: Control) -> Result<Vec<ll_analysis::Diagnostic>, Failure> {
-    let (excerpt, mut all) = revision.read(|it| (ll_ide::excerpt::Draft::module(it).finish(it), it.diagnostics()))?;
-    let judgement = Judge::new(llvm, revision, control).module(judge::first_run(llvm, &excerpt, control)?, &all)?;
-    all.extend(judgement.diagnostics);
-    Ok(all)
+/// `reports` are those of code generation, if the module got that far.
+fn first_error(
+    llvm: &Llvm,
+    revision: &Revision,
+    reports: &[String],
+    control: Control,
+) -> Result<Option<String>, Failure> {
+    let mut all: Vec<_> =
+        revision.read(|it| reports.iter().map(|report| ll_ide::verdict::codegen_error(it, report)).collect())?;
+    if all.is_empty() {
+        let excerpt;
+        (excerpt, all) = revision.read(|it| (ll_ide::excerpt::Draft::module(it).finish(it), it.diagnostics()))?;
+        let outcome = judge::first_run(llvm, &excerpt, control)?;
+        all.extend(Judge::new(llvm, revision, control).module(outcome, &all)?.diagnostics);
+    }
+    let first = all.iter().filter(|it| it.is_error()).min_by_key(|it| it.range.start());
+    revision.read(|it| {
+        first.map(|first| format!("line {}: {}", it.text().byte_to_line(first.range.start().into()) + 1, first.message))
+    })
 }
 
 pub async fn list_llvm(session: &Session) -> Result<Value> {

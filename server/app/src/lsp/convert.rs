@@ -54,16 +54,15 @@ impl Lines<'_> {
 }
 
 pub fn markup(paragraphs: &[Paragraph], takes_markdown: bool) -> lsp::MarkupContent {
+    let fenced = |language: &str, text: &str| {
+        let fence = ll_ide::fence_for(text, 3);
+        format!("{fence}{language}\n{text}\n{fence}")
+    };
     let texts = paragraphs.iter().map(|paragraph| match paragraph {
-        Paragraph::Code(code) if takes_markdown => {
-            // No run of backquotes in the file can close a longer fence.
-            let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest.max(2) + 1);
-            format!("{fence}llvm\n{code}\n{fence}")
-        }
-        Paragraph::Code(code) => code.clone(),
-        Paragraph::Prose(prose) => prose.to_string(),
+        Paragraph::Code(code) if takes_markdown => fenced("llvm", code),
+        Paragraph::Plain(text) if takes_markdown => fenced("text", text),
+        Paragraph::Code(text) | Paragraph::Plain(text) | Paragraph::Prose(text) => text.clone(),
     });
     let kind = if takes_markdown { lsp::MarkupKind::Markdown } else { lsp::MarkupKind::PlainText };
-    lsp::MarkupContent { kind, value: texts.collect::<Vec<_>>().join("\n") }
+    lsp::MarkupContent { kind, value: texts.collect::<Vec<_>>().join("\n\n") }
 }

@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use ll_analysis::{Document, MAX_FILE_SIZE, Options, Snapshot};
+use ll_analysis::{Document, MAX_FILE_SIZE, Options};
 use ll_ide::Unit;
 use ll_llvm::Failure;
-use ll_syntax::TextSize;
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::convert::{self, Lines};
-use super::open_document::OpenDocument;
+use super::convert::Lines;
+use super::open_document::{OpenDocument, Revision};
+use super::reading::Reader;
 use super::session::{Abilities, Session};
 use super::{code_actions, commands, diagnostics};
-use crate::judge::Source;
 
 const SECTION: &str = "ll-analyzer";
+const LLVM_PATIENCE: std::time::Duration = std::time::Duration::from_millis(200);
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
 pub struct Server {
@@ -36,33 +36,30 @@ impl Server {
         self.running.cancel(&params.token);
     }
 
-    /// Settings from the client's configuration, where it has any, win over the initialisation options.
+    /// For each key, what the client has pushed wins over its configuration, and that over the initialisation options.
     async fn configure(&self, pushed: &Value) {
-        let mut sources = vec![pushed.get(SECTION).unwrap_or(pushed).clone(), self.initial_settings.lock().clone()];
-        if self.session.abilities().configuration && sources[0].get("llvm").is_none() {
+        let pushed = pushed.get(SECTION).unwrap_or(pushed).clone();
+        let mut sources = vec![self.initial_settings.lock().clone()];
+        if self.session.abilities().configuration {
             let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
-            sources.splice(0..0, self.session.client.configuration(vec![item]).await.unwrap_or_default());
+            sources.extend(self.session.client.configuration(vec![item]).await.unwrap_or_default());
         }
-        let is_set = |settings: &&Value| !settings["llvm"].is_null();
-        self.session.configure(sources.iter().find(is_set).unwrap_or(&Value::Null)).await;
+        let entries = sources.iter().chain([&pushed]).filter_map(Value::as_object).flatten();
+        let settings = entries.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.clone(), value.clone()));
+        self.session.configure(&Value::Object(settings.collect())).await;
     }
 
-    /// Answers a request about a place in a document, or with nothing if the document is not open.
-    async fn at<T: Send + 'static>(
+    /// Answers a request about a document, or with nothing if the document is not open.
+    async fn read<T: Send + 'static>(
         &self,
-        place: &TextDocumentPositionParams,
-        answer: impl Fn(&Snapshot, Lines, TextSize) -> Option<T> + Send + 'static,
+        uri: &Uri,
+        answer: impl Fn(&Reader, &Revision) -> std::result::Result<Option<T>, Failure> + Send + 'static,
     ) -> Result<Option<T>> {
-        let Some(document) = self.session.document(&place.text_document.uri) else { return Ok(None) };
-        let (revision, position, unit) = (document.current(), place.position, self.session.abilities().unit);
-        blocking(move || {
-            let read = |snapshot: &Snapshot| {
-                let lines = Lines { text: snapshot.text(), unit };
-                answer(snapshot, lines, lines.offset(position))
-            };
-            revision.answer(|revision| revision.read(read))
-        })
-        .await
+        let Some(revision) = self.session.document(uri).map(|document| document.current()) else { return Ok(None) };
+        // Right after the start, an answer would otherwise depend on who wins the race.
+        _ = tokio::time::timeout(LLVM_PATIENCE, self.session.started_llvm()).await;
+        let reader = self.session.reader(uri);
+        blocking(move || revision.answer(|revision| answer(&reader, revision))).await
     }
 
     async fn refuse_size(&self, uri: &Uri) {
@@ -89,6 +86,11 @@ async fn blocking<T: Send + 'static>(
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal_error())?.map_err(|_| Error::content_modified())
 }
 
+fn parse<T: serde::de::DeserializeOwned>(argument: Value) -> Result<T> {
+    serde_json::from_value(argument)
+        .map_err(|error| Error::invalid_params(format!("the command's argument is wrong: {error}")))
+}
+
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = *self.session.abilities.get_or_init(|| Abilities::of(&params.capabilities));
@@ -108,9 +110,15 @@ impl LanguageServer for Server {
             })),
             hover_provider: Some(true.into()),
             definition_provider: Some(OneOf::Left(true)),
+            declaration_provider: Some(DeclarationCapability::Simple(true)),
+            inlay_hint_provider: Some(OneOf::Left(true)),
+            document_link_provider: Some(DocumentLinkOptions {
+                resolve_provider: None,
+                work_done_progress_options: Default::default(),
+            }),
             code_action_provider: Some(CodeActionOptions { code_action_kinds, ..Default::default() }.into()),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![commands::COMPILE.to_owned(), commands::LIST_LLVM.to_owned()],
+                commands: commands::ALL.map(str::to_owned).into(),
                 work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
             }),
             ..Default::default()
@@ -175,35 +183,29 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        let takes_markdown = self.session.abilities().markdown;
-        self.at(&params.text_document_position_params, move |snapshot, lines, offset| {
-            let hover = ll_ide::hover(snapshot, offset)?;
-            let contents = HoverContents::Markup(convert::markup(&hover.paragraphs, takes_markdown));
-            Some(Hover { contents, range: Some(lines.range(hover.range)) })
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.read(&text_document.uri, move |reader, revision| reader.hover(revision, position)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.read(&text_document.uri, move |reader, revision| reader.definition(revision, position)).await
+    }
+
+    async fn goto_declaration(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.read(&text_document.uri, move |reader, revision| {
+            Ok(reader.source(revision, position)?.ok().map(Into::into))
         })
         .await
     }
 
-    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        let place = &params.text_document_position_params;
-        let (uri, takes_links) = (place.text_document.uri.clone(), self.session.abilities().definition_links);
-        self.at(place, move |snapshot, lines, offset| {
-            let definition = ll_ide::definition(snapshot, offset)?;
-            let targets = definition.targets.iter().map(|&target| lines.range(target));
-            let link = |target| LocationLink {
-                origin_selection_range: Some(lines.range(definition.origin)),
-                target_uri: uri.clone(),
-                target_range: target,
-                target_selection_range: target,
-            };
-            Some(match takes_links {
-                true => GotoDefinitionResponse::Link(targets.map(link).collect()),
-                false => {
-                    GotoDefinitionResponse::Array(targets.map(|target| Location::new(uri.clone(), target)).collect())
-                }
-            })
-        })
-        .await
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.read(&params.text_document.uri, Reader::links).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.read(&params.text_document.uri, move |reader, revision| reader.inlay_hints(revision, params.range)).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
@@ -216,21 +218,25 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let argument = params.arguments.into_iter().next().unwrap_or_default();
         let result = match params.command.as_str() {
             commands::COMPILE => {
-                let arguments = serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default())
-                    .map_err(|error| {
-                        Error::invalid_params(format!("expected [{{\"uri\": …, \"output\": …}}]: {error}"))
-                    })?;
-                commands::compile(
-                    &self.session,
-                    &self.running,
-                    arguments,
-                    params.work_done_progress_params.work_done_token,
-                )
-                .await
+                let token = params.work_done_progress_params.work_done_token;
+                commands::compile(&self.session, &self.running, parse(argument)?, token).await
             }
             commands::LIST_LLVM => commands::list_llvm(&self.session).await,
+            commands::SOURCE => {
+                let commands::SourceArguments { uri, position } = parse(argument)?;
+                let found =
+                    self.read(&uri, move |reader, revision| reader.source(revision, position).map(Some)).await?;
+                found.unwrap_or_else(|| Err(commands::not_open(&uri))).map(|location| json!(location))
+            }
+            commands::INSTRUCTIONS => {
+                let commands::InstructionsArguments { uri, file, line } = parse(argument)?;
+                let found = self
+                    .read(&uri, move |reader, revision| reader.instructions(revision, file.as_ref(), line).map(Some));
+                found.await?.map(|locations| json!(locations)).ok_or_else(|| commands::not_open(&uri))
+            }
             other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
         };
         result.map(Some).map_err(|error| match error.downcast_ref() {

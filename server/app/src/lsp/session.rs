@@ -1,10 +1,11 @@
 //! What all requests share: the client, the open documents and the chosen LLVM.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use ll_ide::Unit;
+use ll_ide::{HintKinds, Unit};
 use ll_llvm::Llvm;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -15,6 +16,8 @@ use tower_lsp_server::ls_types::{ClientCapabilities, MarkupKind, MessageType, Po
 
 use super::diagnostics;
 use super::open_document::OpenDocument;
+use super::reading::Reader;
+use super::sources::{Sources, file_path};
 use crate::toolchain;
 
 /// What the client can do.
@@ -27,6 +30,7 @@ pub struct Abilities {
     pub configuration: bool,
     pub progress: bool,
     pub status: bool,
+    pub refreshes_hints: bool,
 }
 
 impl Abilities {
@@ -45,6 +49,7 @@ impl Abilities {
             versioned_edits: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) == Some(true),
             configuration: workspace.and_then(|it| it.configuration) == Some(true),
             progress: client.window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
+            refreshes_hints: workspace.and_then(|it| it.inlay_hint.as_ref()?.refresh_support) == Some(true),
             status: client.experimental.as_ref().is_some_and(|it| it["statusNotification"] == true),
         }
     }
@@ -79,6 +84,8 @@ pub struct Session {
     /// These bound the number of workers, however many documents are open.
     pub quick_checks: Arc<Semaphore>,
     pub slow_checks: Arc<Semaphore>,
+    hints: Mutex<HintKinds>,
+    source_folders: Mutex<BTreeMap<PathBuf, PathBuf>>,
     /// `--llvm`, which wins over the setting.
     flag: Option<String>,
     /// The choice that `llvm` is or will be the result of.
@@ -95,6 +102,8 @@ impl Session {
             llvm: watch::Sender::new(LlvmState::Starting),
             quick_checks: Arc::new(Semaphore::new(2)),
             slow_checks: Arc::new(Semaphore::new(1)),
+            hints: Mutex::default(),
+            source_folders: Mutex::default(),
             flag,
             choice: Mutex::default(),
             busy: AtomicUsize::new(0),
@@ -109,6 +118,12 @@ impl Session {
         self.documents.lock().get(uri).cloned()
     }
 
+    pub fn reader(&self, uri: &Uri) -> Reader {
+        let base = file_path(uri).and_then(|path| Some(path.parent()?.to_owned()));
+        let sources = Sources { remapped: self.source_folders.lock().clone(), base };
+        Reader { abilities: self.abilities(), llvm: self.llvm.borrow().ready(), sources, hints: *self.hints.lock() }
+    }
+
     /// Waits for an LLVM that is still starting.
     pub async fn started_llvm(&self) -> LlvmState {
         let mut states = self.llvm.subscribe();
@@ -118,7 +133,17 @@ impl Session {
 
     /// Takes the `ll-analyzer` section of the settings.
     pub async fn configure(self: &Arc<Self>, settings: &Value) {
-        let setting = match &settings["llvm"] {
+        *self.source_folders.lock() = serde_json::from_value(settings["sourceFolders"].clone()).unwrap_or_default();
+        let hints = serde_json::from_value(settings["inlayHints"].clone()).unwrap_or_default();
+        if std::mem::replace(&mut *self.hints.lock(), hints) != hints && self.abilities().refreshes_hints {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.inlay_hint_refresh().await });
+        }
+        self.choose_llvm(&settings["llvm"]).await;
+    }
+
+    async fn choose_llvm(self: &Arc<Self>, setting: &Value) {
+        let setting = match setting {
             Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
             Value::Number(version) => Some(version.to_string()),
             _ => None,

@@ -5,7 +5,8 @@ use ll_syntax::{Class, Shape, Symbol, TextRange, TextSize, ast};
 
 use crate::cursor::statement_at;
 
-/// A call to a function that has no declaration.
+/// A call to a function that has no declaration, or what stands for one when LLVM is asked about an intrinsic.
+#[derive(Debug, PartialEq, Eq)]
 pub struct Call {
     pub callee: Symbol,
     /// The `declare` that the call implies.
@@ -39,6 +40,20 @@ impl Call {
             callee,
             callee_range: token.range(),
             end_of_caller: snapshot.item_at(offset)?.range.end(),
+        })
+    }
+
+    /// From the intrinsic's declaration, or else from the call at `offset`.
+    pub(crate) fn of_intrinsic(snapshot: &Snapshot, callee: &Symbol, offset: TextSize) -> Option<Call> {
+        let Some(item) = snapshot.definition(callee) else { return Call::at(snapshot, offset) };
+        let Type::Function(ty) = &snapshot.signature(&item)?.global()?.value_type else { return None };
+        let declaration = format!("declare {} {callee}{}", ty.result, ty.param_list());
+        Some(Call {
+            callee: callee.clone(),
+            declaration,
+            types: String::new(),
+            callee_range: item.name,
+            end_of_caller: item.range.end(),
         })
     }
 

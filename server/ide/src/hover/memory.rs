@@ -1,13 +1,11 @@
 //! The `memory(…)` attribute in words.
 
-use ll_analysis::Snapshot;
-use ll_syntax::{Attribute, Kind, TextSize, Word, ast};
+use ll_syntax::{Attribute, Kind, Word, ast};
 
-use super::{Hover, Paragraph};
+use super::{Paragraph, Place};
 
-pub(super) fn hover(snapshot: &Snapshot, offset: TextSize) -> Option<Hover> {
-    let tree = snapshot.tree_at(offset);
-    let attribute = ast::Attribute::cast(*tree.root().descend(offset)?.0.last()?)?;
+pub(super) fn effects(at: &Place) -> Option<Vec<Paragraph>> {
+    let attribute = ast::Attribute::cast(*at.path.last()?)?;
     if attribute.word() != Word::Attribute(Attribute::Memory) {
         return None;
     }
@@ -21,7 +19,7 @@ pub(super) fn hover(snapshot: &Snapshot, offset: TextSize) -> Option<Hover> {
         }
     }
     sentences.push(format!("{} {} memory.", access(default)?, if sentences.is_empty() { "any" } else { "any other" }));
-    Some(Hover { range: attribute.range(), paragraphs: vec![Paragraph::Prose(sentences.join(" ").into())] })
+    Some(vec![Paragraph::Prose(sentences.join(" "))])
 }
 
 fn access(word: &str) -> Option<&'static str> {
@@ -43,4 +41,18 @@ fn place(location: &str) -> Option<&'static str> {
         "target_mem1" => "the target's second kind of hidden state",
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::hover::check;
+
+    #[test]
+    fn effects_are_put_in_words() {
+        check("declare void @f() mem¦ory(none)", &["Does not touch any memory."]);
+        check(
+            "declare void @f() memory(read, arg¦mem: write)",
+            &["Only writes memory that its pointer arguments lead to. Only reads any other memory."],
+        );
+    }
 }

@@ -6,6 +6,7 @@ use inkwell::llvm_sys::core::{LLVMIntrinsicGetName, LLVMLookupIntrinsicID};
 use inkwell::values::AnyValue;
 
 use super::check;
+use crate::protocol::Declaration;
 
 /// The C API does not tell how many there are. They are sorted by target and then by name, and this is the last.
 const LAST: &str = "llvm.xcore.zext";
@@ -22,7 +23,7 @@ pub(super) fn names() -> Vec<String> {
     }
 }
 
-pub(super) fn declaration(context: &Context, text: Vec<u8>, name: &str) -> Option<String> {
+pub(super) fn declaration(context: &Context, text: Vec<u8>, name: &str) -> Option<Declaration> {
     let intrinsic = Intrinsic::find(name)?;
     // The parser gives an overloaded intrinsic the suffixes that its types call for.
     let module = check::parse(context, if intrinsic.is_overloaded() { &text } else { b"" }, "ir").ok()?;
@@ -32,6 +33,7 @@ pub(super) fn declaration(context: &Context, text: Vec<u8>, name: &str) -> Optio
     };
     let printed = function.print_to_string().to_string();
     let line = printed.lines().find(|line| line.starts_with("declare "))?;
+    let attributes = printed.lines().find_map(|line| line.strip_prefix("; Function Attrs: ")).unwrap_or_default();
     // The attribute group would be undefined in the user's module, and LLVM adds it by itself.
-    Some(line[..=line.rfind(')')?].to_owned())
+    Some(Declaration { text: line[..=line.rfind(')')?].to_owned(), attributes: attributes.to_owned() })
 }

@@ -1,0 +1,137 @@
+//! The requests that read a document and change nothing.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use ll_analysis::Snapshot;
+use ll_ide::{Context, HintKinds, Paragraph, source};
+use ll_llvm::{Failure, Llvm};
+use tower_lsp_server::ls_types::{self as lsp, Position, Uri};
+
+use super::convert::{self, Lines};
+use super::open_document::Revision;
+use super::session::Abilities;
+use super::sources::Sources;
+use crate::compile::target_layout;
+use crate::judge::{self, Source};
+
+/// All that such a request needs, taken when it came in.
+pub struct Reader {
+    pub abilities: Abilities,
+    pub llvm: Option<Arc<Llvm>>,
+    pub sources: Sources,
+    pub hints: HintKinds,
+}
+
+impl Reader {
+    fn read<T>(&self, revision: &Revision, read: impl FnOnce(&Snapshot, Lines) -> T) -> Result<T, Failure> {
+        revision.read(|snapshot| read(snapshot, Lines { text: snapshot.text(), unit: self.abilities.unit }))
+    }
+
+    pub fn hover(&self, revision: &Revision, position: Position) -> Result<Option<lsp::Hover>, Failure> {
+        let layout = target_layout(revision, self.llvm.as_deref())?;
+        let context =
+            Context { target_layout: layout.as_deref(), source_line: &|position| self.sources.line(position) };
+        let found = self.read(revision, |snapshot, lines| {
+            ll_ide::hover(snapshot, lines.offset(position), context).map(|hover| (lines.range(hover.range), hover))
+        })?;
+        let Some((range, mut hover)) = found else { return Ok(None) };
+        if let Some(known) =
+            self.llvm.as_ref().zip(hover.intrinsic).and_then(|(llvm, call)| judge::declaration(llvm, &call))
+        {
+            let text = format!("{} {}", known.text, known.attributes);
+            hover.paragraphs.extend([Paragraph::Prose("LLVM declares it as:".to_owned()), Paragraph::Code(text)]);
+        }
+        let contents = lsp::HoverContents::Markup(convert::markup(&hover.paragraphs, self.abilities.markdown));
+        Ok(Some(lsp::Hover { contents, range: Some(range) }))
+    }
+
+    pub fn definition(
+        &self,
+        revision: &Revision,
+        position: Position,
+    ) -> Result<Option<lsp::GotoDefinitionResponse>, Failure> {
+        let uri = &revision.document.uri;
+        self.read(revision, |snapshot, lines| {
+            let offset = lines.offset(position);
+            if source::is_on_debug_attachment(snapshot, offset) {
+                return Some(vec![self.sources.location(&source::source_at(snapshot, offset)?)?].into());
+            }
+            let definition = ll_ide::definition(snapshot, offset)?;
+            let targets = definition.targets.iter().map(|&target| lines.range(target));
+            let link = |target| lsp::LocationLink {
+                origin_selection_range: Some(lines.range(definition.origin)),
+                target_uri: uri.clone(),
+                target_range: target,
+                target_selection_range: target,
+            };
+            Some(match self.abilities.definition_links {
+                true => lsp::GotoDefinitionResponse::Link(targets.map(link).collect()),
+                false => {
+                    lsp::GotoDefinitionResponse::Array(targets.map(|it| lsp::Location::new(uri.clone(), it)).collect())
+                }
+            })
+        })
+    }
+
+    /// The source line of the instruction at a position, or why there is none.
+    pub fn source(&self, revision: &Revision, position: Position) -> Result<Result<lsp::Location>, Failure> {
+        let found = self.read(revision, |snapshot, lines| source::source_at(snapshot, lines.offset(position)))?;
+        Ok(found.context("there is no debug location here").and_then(|found| {
+            let path = PathBuf::from(&found.file.folder).join(&found.file.name);
+            let advice = "the setting `ll-analyzer.sourceFolders` can say where it is";
+            self.sources.location(&found).with_context(|| format!("`{}` is not found: {advice}", path.display()))
+        }))
+    }
+
+    pub fn instructions(
+        &self,
+        revision: &Revision,
+        file: Option<&PathBuf>,
+        line: u32,
+    ) -> Result<Vec<lsp::Location>, Failure> {
+        self.read(revision, |snapshot, lines| {
+            let found =
+                source::instructions_from(snapshot, line, |it| file.is_none_or(|file| self.sources.is_meant(it, file)));
+            found
+                .into_iter()
+                .map(|range| lsp::Location::new(revision.document.uri.clone(), lines.range(range)))
+                .collect()
+        })
+    }
+
+    pub fn links(&self, revision: &Revision) -> Result<Option<Vec<lsp::DocumentLink>>, Failure> {
+        let files = self.read(revision, |snapshot, lines| {
+            source::file_links(snapshot).into_iter().map(|(range, file)| (lines.range(range), file)).collect::<Vec<_>>()
+        })?;
+        let link = |(range, file)| {
+            let target = Some(Uri::from_file_path(self.sources.find(&file)?)?);
+            Some(lsp::DocumentLink { range, target, tooltip: None, data: None })
+        };
+        Ok(Some(files.into_iter().filter_map(link).collect()))
+    }
+
+    pub fn inlay_hints(&self, revision: &Revision, range: lsp::Range) -> Result<Option<Vec<lsp::InlayHint>>, Failure> {
+        let layout = target_layout(revision, self.llvm.as_deref().filter(|_| self.hints.offsets))?;
+        let context = Context { target_layout: layout.as_deref(), ..Context::NONE };
+        self.read(revision, |snapshot, lines| {
+            let hint = |hint: ll_ide::Hint| lsp::InlayHint {
+                position: lines.range(ll_syntax::TextRange::empty(hint.offset)).start,
+                padding_left: Some(hint.label.starts_with(' ')),
+                padding_right: Some(hint.label.ends_with(' ')),
+                label: hint.label.trim().to_owned().into(),
+                kind: None,
+                text_edits: None,
+                tooltip: None,
+                data: None,
+            };
+            Some(
+                ll_ide::inlay_hints(snapshot, lines.text_range(range), self.hints, context)
+                    .into_iter()
+                    .map(hint)
+                    .collect(),
+            )
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Parameters and results.
+
+use ll_analysis::{Function, Local, LocalKind, Role, Snapshot, Type, count};
+use ll_syntax::{Opcode, ast};
+
+use super::{MAX_BYTES, Paragraph, list, source};
+use crate::cursor::statement_at;
+use crate::debug_info::{type_name, variables};
+use crate::text::code;
+
+const MAX_INCOMING: usize = 12;
+
+pub(super) fn describe(snapshot: &Snapshot, function: &Function, local: &Local) -> Vec<Paragraph> {
+    let placed = &function.statements[local.statement];
+    let uses = || function.uses().map(|(_, used)| used).filter(|used| used.name == local.name);
+    let mut ty = function.type_of(local);
+    // An `alloca` does not spell its result's type, so in IR with typed pointers only its uses do.
+    if placed.opcode() == Some(Opcode::Alloca) {
+        ty = uses().map(|used| &used.ty).find(|written| written.is_pointer() && written.agrees_with(ty)).unwrap_or(ty);
+    }
+    let name = format!("%{}", local.name);
+    let typed_name = if *ty == Type::Unknown { name } else { format!("{} {name}", ty.shortened(MAX_BYTES as usize)) };
+
+    let kind = match placed.opcode() {
+        _ if local.kind == LocalKind::Param => format!("Parameter {}", local.statement + 1),
+        Some(opcode) => format!("Result of `{opcode}`"),
+        None => "Result".to_owned(),
+    };
+    let mut summary =
+        format!("{kind}, with {}.", count(uses().filter(|used| used.role != Role::Mention).count(), "use"));
+    if let Some((_, variable)) = variables(snapshot, function, |name| *name == local.name).first() {
+        let (name, ty) = (variable.node.text("name").unwrap_or_default(), variable.node.field("type"));
+        let relation = if variable.is_address { "The address of the source variable" } else { "The source variable" };
+        let ty = ty.map_or(String::new(), |ty| format!(", of the type {}", code(type_name(snapshot, Some(ty)))));
+        summary += &format!(" {relation} {}{ty}.", code(name));
+    }
+
+    let tree = snapshot.tree_at(placed.range().start());
+    let phi = statement_at(&tree, placed.range().start())
+        .and_then(ast::Operation::cast)
+        .filter(|it| it.opcode() == Some(Opcode::Phi));
+    let definition = match phi {
+        Some(phi) => {
+            let entry = |entry: ll_syntax::Node| {
+                Some(format!("from {}: {}", code(*entry.operands().nth(1)?), code(*entry.operands().next()?)))
+            };
+            let more =
+                phi.incoming().count().checked_sub(MAX_INCOMING + 1).map(|more| format!("and {} more", more + 1));
+            list(phi.incoming().take(MAX_INCOMING).filter_map(entry).chain(more))
+        }
+        None => Some(source(snapshot, placed.range())).filter(|it| !typed_name.starts_with(it)).map(Paragraph::Code),
+    };
+    [Paragraph::Code(typed_name), Paragraph::Prose(summary)].into_iter().chain(definition).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::hover::check;
+
+    #[test]
+    fn values_show_their_type_uses_and_definition() {
+        check(
+            "%S = type { i8, <2 x i1> }\ndefine void @f(%S %s) {\n  %e = extractvalue %S %s, 1\n  store <2 x i1> %¦e, ptr null\n}",
+            &["<2 x i1> %e", "Result of `extractvalue`, with 1 use.", "%e = extractvalue %S %s, 1"],
+        );
+        check("define void @f(i1, i8 signext %¦a) {\n}", &["i8 %a", "Parameter 2, with 0 uses.", "i8 signext %a"]);
+        check("define void @f(i8) {\n  ic¦mp eq i8 %0, 0\n}", &["i1 %2", "Compares integers"]);
+        check(
+            "define void @f() {\n  %¦p = phi i8 [ 1, %a ], [ %p, %b ]\n}",
+            &["i8 %p", "- from `%a`: `1`\n- from `%b`: `%p`"],
+        );
+        check("define void @f() {\n  ret void ¦ \n}", &[]);
+    }
+
+    #[test]
+    fn typed_pointers_stay_typed() {
+        let function = |body| format!("define void @f({{i8, [2 x i32]}}* %p)\n{{\n{body}\n}}");
+        check(
+            &function("¦%\".1\" = getelementptr {i8, [2 x i32]}, {i8, [2 x i32]}* %p, i32 0, i32 1"),
+            &["[2 x i32]* %.1"],
+        );
+        check(&function("%¦a = alloca i8\nstore i8 0, i8* %a"), &["i8* %a"]);
+    }
+
+    #[test]
+    fn debug_info_names_the_variable() {
+        let module = |record| {
+            format!(
+                "define void @f(ptr %¦p) {{\n  {record}\n}}\n!1 = !DILocalVariable(name: \"a`b\", type: !2)\n!2 = !DIBasicType(name: \"int\")"
+            )
+        };
+        check(
+            &module("#dbg_value(ptr %p, !1, !DIExpression(), !9)"),
+            &["ptr %p", "0 uses. The source variable `` a`b ``, of the type `int`."],
+        );
+        check(
+            &module("call void @llvm.dbg.declare(metadata ptr %p, metadata !1, metadata !DIExpression())"),
+            &["ptr %p", "The address of"],
+        );
+    }
+}

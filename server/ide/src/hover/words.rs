@@ -1,0 +1,68 @@
+//! Opcodes, attributes and keywords in words.
+
+use ll_syntax::{Class, Kind, Opcode, Shape, Word, ast};
+
+use super::{Paragraph, Place, reference};
+
+pub(super) fn explanation(place: &Place) -> Option<Vec<Paragraph>> {
+    let (token, parent) = (place.token, *place.path.last()?);
+    let is_word =
+        matches!(token.kind(), Kind::Word | Kind::Opcode | Kind::Flag | Kind::TypeKeyword | Kind::ConstantKeyword);
+    // The words inside `memory(…)`, a debug node or a summary mean other things.
+    let is_argument = ast::Attribute::cast(parent)
+        .is_some_and(|it| it.range().start() != token.range().start() && token.kind() == Kind::Word);
+    if !is_word || is_argument || place.path.iter().any(|node| node.kind() == Kind::SummaryDef) {
+        return None;
+    }
+    let word = token.word();
+    let versions = word.versions();
+    let versions =
+        if versions.contains(0) && versions.contains(u32::MAX) { String::new() } else { format!(" Needs {versions}.") };
+    let anchor = anchor(word, ast::Operation::cast(parent).and_then(ast::Operation::opcode));
+    Some(vec![Paragraph::Prose(format!("{}{versions} {}", word.explanation()?, reference(&anchor)))])
+}
+
+fn anchor(word: Word, opcode: Option<Opcode>) -> String {
+    let section = match (word, word.class(), opcode) {
+        (Word::Attribute(attribute), ..) if attribute.fits_parameter() => "parameter-attributes",
+        (Word::Attribute(_), ..) => "function-attributes",
+        (_, Some(Class::CallingConvention), _) => "calling-conventions",
+        (_, Some(Class::FastMath), _) => "fast-math-flags",
+        (_, Some(Class::Ordering), _) => "atomic-memory-ordering-constraints",
+        (_, Some(Class::Type), _) => "type-system",
+        (.., Some(opcode)) => {
+            return format!(
+                "{}{}-instruction",
+                opcode.text().replace('_', "-"),
+                if opcode.shape() == Shape::Cast { "-to" } else { "" }
+            );
+        }
+        (_, Some(Class::Linkage), _) => "linkage-types",
+        (_, Some(Class::Preemption), _) => "runtime-preemption-specifiers",
+        (_, Some(Class::Visibility), _) => "visibility-styles",
+        (_, Some(Class::Storage), _) => "dll-storage-classes",
+        (_, Some(Class::Constant), _) => "constants",
+        _ => "high-level-structure",
+    };
+    section.to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::hover::check;
+
+    #[test]
+    fn words_are_explained_and_linked() {
+        check(
+            "define void @f() { %a = z¦ext nneg i1 0 to i8 }",
+            &["Widens an integer with zeros.", "LangRef.html#zext-to-instruction"],
+        );
+        check(
+            "define void @f() { %a = zext n¦neg i1 0 to i8 }",
+            &["The operand is not negative", "Needs LLVM 18 or later.", "#zext-to-"],
+        );
+        check("declare void @f(ptr no¦alias)", &["Memory written through", "#parameter-attributes"]);
+        check("@g = external global p¦tr", &["A pointer.", "takes 8 bytes"]);
+        check("declare void @f(ptr captures(no¦ne))", &[]);
+    }
+}
