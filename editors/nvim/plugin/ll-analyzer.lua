@@ -30,7 +30,7 @@ vim.api.nvim_create_user_command("LL", function(command)
   require("ll-analyzer.commands").run(command.fargs)
 end, {
   nargs = "*",
-  desc = "ll-analyzer: compile, llvm, restart, log",
+  desc = "ll-analyzer: compile, source, instructions, llvm, restart, log",
   ---@param line string
   ---@param column integer
   complete = function(_, line, column)

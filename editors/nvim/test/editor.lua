@@ -47,6 +47,18 @@ function Editor:open_sum(...)
   self:wait_for_server()
 end
 
+--- Opens scale.ll. Its source is in `src`, though its debug info says `/build`.
+function Editor:open_scale(settings)
+  vim.fn.mkdir(self:path("src"))
+  assert(vim.uv.fs_copyfile(plugin .. "/../fixtures/scale.c", self:path("src/scale.c")))
+  assert(vim.uv.fs_copyfile(plugin .. "/../fixtures/scale.ll", self:path("scale.ll")))
+  self:install_server()
+  self:start()
+  self:lua("vim.lsp.config('ll_analyzer', { settings = { ['ll-analyzer'] = ... } })", settings or vim.empty_dict())
+  self:command("edit scale.ll")
+  self:wait_for_server()
+end
+
 function Editor:lua(code, ...)
   return vim.rpcrequest(self.channel, "nvim_exec_lua", code, { ... })
 end

@@ -51,6 +51,63 @@ test("an error appears and clears while typing", function(editor)
   editor:wait("no error", ("return #%s == 0"):format(errors))
 end)
 
+test("shows an inlay hint, and settings switch its kinds", function(editor)
+  editor:open_scale()
+  editor:lua("vim.lsp.inlay_hint.enable()")
+  local function hints_with(part)
+    local code = [[local labels = vim.tbl_map(function(it)
+        return it.inlay_hint.label
+      end, vim.lsp.inlay_hint.get({ bufnr = 0 }))
+      return vim.inspect(labels):find(..., 1, true) and vim.inspect(labels)]]
+    return editor:wait("a hint with " .. part, code, part)
+  end
+  assert(not hints_with("0.1"):find("scale.c:2", 1, true), "positions show by default")
+  editor:lua(
+    [[local client = vim.lsp.get_clients({ name = "ll_analyzer" })[1]
+      client.settings["ll-analyzer"] = ...
+      client:notify("workspace/didChangeConfiguration", { settings = client.settings })]],
+    { inlayHints = { hexFloats = false, positions = true } }
+  )
+  assert(not hints_with("scale.c:2"):find("0.1", 1, true), "the decimal still shows")
+end)
+
+local function quickfix(editor, place)
+  local code = [[return vim.fn.getqflist({ title = 0 }).title == ... and vim.tbl_map(function(it)
+      return vim.fn.fnamemodify(vim.fn.bufname(it.bufnr), ":t") .. ":" .. it.lnum
+    end, vim.fn.getqflist())]]
+  return editor:wait("the list for " .. place, code, "Instructions for " .. place)
+end
+
+test("goes to the source, and back to its instructions in every IR buffer", function(editor)
+  editor:open_scale({ sourceFolders = { ["/build"] = editor:path("src") } })
+  editor:command("write twin.ll | edit twin.ll")
+  editor:wait_for_server()
+  editor:keys("/fadd<CR>:LL source<CR>")
+  editor:wait("the source", "return vim.fn.expand('%:t') == 'scale.c' and vim.fn.line('.') == 2")
+  editor:keys("j:LL instructions<CR>")
+  equal(quickfix(editor, "scale.c:3"), { "scale.ll:4", "scale.ll:5", "twin.ll:4", "twin.ll:5" })
+end)
+
+test("says when the source is not found", function(editor)
+  editor:open_scale()
+  editor:keys("/fadd<CR>:LL source<CR>")
+  editor:wait_for_message("scale.c")
+  equal(editor:lua("return vim.fn.expand('%:t')"), "scale.ll")
+end)
+
+test("lists the instructions for a line that the user names", function(editor)
+  editor:open_scale()
+  editor:command("LL instructions")
+  editor:wait_for_message("name a source line")
+  editor:command("LL instructions other.c:2")
+  editor:wait_for_message("no instruction comes from other.c:2")
+  editor:command("LL instructions 2")
+  equal(quickfix(editor, "line 2"), { "scale.ll:3" })
+  editor:command("cclose")
+  editor:command("LL instructions scale.c:3")
+  equal(quickfix(editor, "scale.c:3"), { "scale.ll:4", "scale.ll:5" })
+end)
+
 test("compiles the unsaved buffer", function(editor)
   editor:open_sum()
   editor:keys("Go@unsaved_marker = global i32 1<Esc>:LL compile<CR>")
@@ -79,9 +136,6 @@ end)
 
 test("says why a file does not compile", function(editor)
   editor:open_sum()
-  -- The message names the line only if LLVM had loaded when the command was given.
-  editor:command("LL llvm auto")
-  editor:wait_for_message("using LLVM")
   editor:keys("/ret i32 %product<CR>Azz<Esc>:LL compile<CR>")
   contains(editor:wait_for_message("cannot compile"), "line 7")
   equal(vim.uv.fs_stat(editor:path("sum.o")), nil)
@@ -157,7 +211,7 @@ test("completes subcommands and their arguments", function(editor)
   local function complete(line)
     return editor:lua("return vim.fn.getcompletion(..., 'cmdline')", line)
   end
-  equal(complete("LL "), { "cancel", "compile", "llvm", "log", "restart" })
+  equal(complete("LL "), { "cancel", "compile", "instructions", "llvm", "log", "restart", "source" })
   equal(complete("LL l"), { "llvm", "log" })
   equal(complete("LL compile su"), { "sum.ll" })
   equal(complete("LL llvm n"), { "none" })

@@ -5,6 +5,7 @@ import { LargeFiles } from "./large-files";
 import { showError } from "./messages";
 import { selectLlvm } from "./select-llvm";
 import { Server } from "./server";
+import { findInstructions, goToSource } from "./source";
 import { StatusItem } from "./status-item";
 
 let running: Server | undefined;
@@ -18,6 +19,8 @@ export function activate(context: vscode.ExtensionContext): void {
   // The client library registers the server's own commands, so these ids must differ from those.
   const commands: Record<string, (uri?: vscode.Uri) => Promise<unknown>> = {
     compileToObject: (uri) => compile(server, uri),
+    goToSource: () => goToSource(server),
+    findInstructions: () => findInstructions(server),
     checkLargeFile: (uri) => largeFiles.check(uri),
     selectLlvm: () => selectLlvm(server),
     restartServer: () => server.restart(),

@@ -38,6 +38,10 @@ export function activeFile(): vscode.Uri | undefined {
   return fileOf(vscode.window.tabGroups.activeTabGroup.activeTab) ?? vscode.window.activeTextEditor?.document.uri;
 }
 
+export function openFiles(): vscode.Uri[] {
+  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.flatMap((tab) => fileOf(tab) ?? []));
+}
+
 export async function isWithheld(uri: vscode.Uri): Promise<boolean> {
   const isCandidate = uri.scheme === "file" && uri.path.toLowerCase().endsWith(".ll");
   const size = isCandidate ? (await stat(uri.fsPath).catch(() => undefined))?.size : undefined;

@@ -11,6 +11,9 @@ import { findProgram, type Program, run, type Outcome } from "./program";
 import * as settings from "./settings";
 import type { Status, StatusItem } from "./status-item";
 
+/** The documents that the server gets. */
+export const SCHEMES = ["file", "untitled"];
+
 class Client extends lsp.LanguageClient {
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
@@ -109,7 +112,7 @@ export class Server {
       "ll-analyzer",
       { ...program, args: ["--stdio"] },
       {
-        documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "llvm" })),
+        documentSelector: SCHEMES.map((scheme) => ({ scheme, language: "llvm" })),
         outputChannel: this.log,
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
         stdioOptions: { stdout: copyToLog, stderr: copyToLog },

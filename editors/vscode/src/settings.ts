@@ -9,8 +9,7 @@ function section(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration(SECTION);
 }
 
-function expandedPath(key: string): string {
-  const value = String(section().get<string | number | null>(key) ?? "").trim();
+function expand(value: string): string {
   const variable = "${workspaceFolder}";
   if (!value.startsWith(variable)) {
     return value.replace(/^~(?=$|[/\\])/, () => homedir());
@@ -18,6 +17,20 @@ function expandedPath(key: string): string {
   // Even the user's own setting must not reach into a folder that they do not trust.
   const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0] : undefined;
   return folder ? folder.uri.fsPath + value.slice(variable.length) : "";
+}
+
+function expandedPath(key: string): string {
+  return expand(String(section().get<string | number | null>(key) ?? "").trim());
+}
+
+function sourceFolders(): Record<string, string> {
+  const entries = Object.entries(section().get<Record<string, unknown> | null>("sourceFolders") ?? {});
+  return Object.fromEntries(
+    entries.flatMap(([recorded, value]) => {
+      const local = typeof value === "string" && expand(value);
+      return local ? [[recorded, local]] : [];
+    }),
+  );
 }
 
 export function llvm(): string {
@@ -32,7 +45,7 @@ export async function setLlvm(choice: string): Promise<void> {
 
 /** The section as the server gets it. */
 export function forServer(): object {
-  return { ...(JSON.parse(JSON.stringify(section())) as object), llvm: llvm() };
+  return { ...(JSON.parse(JSON.stringify(section())) as object), llvm: llvm(), sourceFolders: sourceFolders() };
 }
 
 /** The settings that only a new server process can take. */

@@ -8,7 +8,8 @@ import { until, Workbench } from "./workbench.mjs";
 
 const code = new Workbench();
 const LLVM_READY = /LLVM \d+/;
-const SUM = fs.readFileSync(new URL("../../fixtures/sum.ll", import.meta.url), "utf8");
+const fixture = (name) => fs.readFileSync(new URL(`../../fixtures/${name}`, import.meta.url), "utf8");
+const SUM = fixture("sum.ll");
 const LINK_NAME = "[a](command:workbench.action.newWindow).ll";
 
 function object(name) {
@@ -18,6 +19,8 @@ function object(name) {
 }
 
 const errors = () => code.page.locator(".monaco-editor .squiggly-error");
+const irLine = (text) => code.page.locator(".view-line", { hasText: text });
+const peeked = () => code.page.locator(".peekview-widget .referenceMatch");
 const type = (text) => code.page.keyboard.type(text);
 const press = (key) => code.page.keyboard.press(key);
 
@@ -29,12 +32,15 @@ before(async () => {
   code.write("slow.ll", functions.join("\n"));
   code.write("large.ll", SUM.replace("ret i32 %product", "ret i32 %typo") + `;${"-".repeat(1023)}\n`.repeat(52_000));
   code.write(LINK_NAME, SUM);
+  code.write("scale.ll", fixture("scale.ll"));
+  code.write("../sources.d/scale.c", fixture("scale.c"));
   code.write("notes.md", "```llvm\nret i32 0\n```\n");
   code.write("server.sh", `#!/bin/sh\ntouch "$0.ran"\nexec "${code.root}"/extensions/*/dist/ll-analyzer "$@"\n`);
   fs.chmodSync(code.path("server.sh"), 0o755);
   code.write(".vscode/settings.json", {
     "ll-analyzer.server.path": code.path("server.sh"),
     "ll-analyzer.llvm": "none",
+    "ll-analyzer.sourceFolders": { "/build": code.path("../sources.d") },
   });
   code.configure({});
   await code.start();
@@ -155,6 +161,44 @@ test("an untitled document takes snippets and indentation, and compiles to a cho
   assert.match(object("new.o"), /main/);
 });
 
+test("shows an inlay hint, and settings switch its kinds at once", async () => {
+  await code.open("scale.ll");
+  const decimal = irLine(/0x3FB99999A0000000.*0\.1/);
+  const position = irLine(/fadd.*scale\.c:2/);
+  await decimal.waitFor();
+  assert.equal(await position.count(), 0);
+  code.configure({ "ll-analyzer.inlayHints.hexFloats": false, "ll-analyzer.inlayHints.positions": true });
+  await position.waitFor();
+  assert.equal(await decimal.count(), 0);
+  code.configure({});
+  await decimal.waitFor();
+});
+
+test("an untrusted workspace names no source folder", async () => {
+  await code.goTo(3, 8);
+  await code.command("LLVM IR: Go to Source");
+  await code.messages("scale.c").waitFor();
+  assert.equal(await code.page.locator(".tab", { hasText: "scale.c" }).count(), 0);
+});
+
+test("finds the instructions for a line that the user types", async () => {
+  const find = async (text) => {
+    await code.command("LLVM IR: Find Instructions for Source Line");
+    await code.page.getByPlaceholder("file:line").fill(text);
+    await press("Enter");
+  };
+  await find("scale.c:0");
+  await code.page.getByText("Type a line, such as").first().waitFor();
+  await press("Escape");
+  await find("99");
+  await code.messages("No instruction in scale.ll comes from line 99").waitFor();
+  await code.clearMessages();
+  await find("scale.c:3");
+  await until("two instructions", async () => (await peeked().count()) === 2);
+  await press("Escape");
+  await peeked().first().waitFor({ state: "detached" });
+});
+
 test("selects an LLVM from the status item", async () => {
   await code.status(LLVM_READY).click();
   await code.pick("None");
@@ -203,6 +247,21 @@ test("the workspace's settings apply once it is trusted", async () => {
     .click();
   await code.open("sum.ll");
   await code.status("LLVM off").waitFor();
+});
+
+test("goes to the source from the context menu, and back to its instructions", async () => {
+  await code.open("scale.ll");
+  await code.goTo(3, 8);
+  await press("Shift+F10");
+  // A menu ignores a click that comes just after it opens.
+  await code.page.getByRole("menuitem", { name: "Go to Source", exact: true }).click({ delay: 300 });
+  await code.page.locator(".tab.active", { hasText: "scale.c" }).waitFor();
+  await code.status("Ln 2,").waitFor();
+  await code.command("LLVM IR: Find Instructions for Source Line");
+  await peeked().filter({ hasText: "fadd" }).waitFor();
+  assert.equal(await peeked().count(), 1);
+  await press("Escape");
+  await code.open("sum.ll");
 });
 
 test("restarts the server and shows its log", async () => {

@@ -4,6 +4,7 @@ local compile = require("ll-analyzer.compile")
 local llvm = require("ll-analyzer.llvm")
 local message = require("ll-analyzer.message")
 local server = require("ll-analyzer.server")
+local source = require("ll-analyzer.source")
 
 local M = {}
 
@@ -11,15 +12,17 @@ local M = {}
 ---@field run fun(argument: string?)
 ---@field complete? fun(lead: string): string[] present if the subcommand takes an argument
 
+---@param lead string
+---@return string[]
+local function complete_file(lead)
+  return vim.fn.getcompletion(lead, "file")
+end
+
 ---@type table<string, ll_analyzer.Subcommand>
 local SUBCOMMANDS = {
   cancel = { run = compile.cancel },
-  compile = {
-    run = compile.run,
-    complete = function(lead)
-      return vim.fn.getcompletion(lead, "file")
-    end,
-  },
+  compile = { run = compile.run, complete = complete_file },
+  instructions = { run = source.find_instructions, complete = complete_file },
   llvm = { run = llvm.run, complete = llvm.complete },
   log = {
     run = function()
@@ -27,6 +30,7 @@ local SUBCOMMANDS = {
     end,
   },
   restart = { run = server.restart },
+  source = { run = source.go_to },
 }
 
 ---@param lead string
