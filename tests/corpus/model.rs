@@ -142,12 +142,11 @@ fn inspect_agrees_with_llvm() {
         let printed = Some(opt(22, &original, &[])).filter(|it| it.status == 0)?.stdout;
         let (module, lines) = (inspect(&printed), printed.lines().collect::<Vec<_>>());
         compare_with_printed(&module, &lines);
-        let typed = opt(
-            22,
-            &with_typed_uses(&module, &lines),
-            &["-disable-verify", "-disable-auto-upgrade-debug-info", "-disable-output"],
-        );
-        assert!(typed.status == 0, "{}: {}", entry.path.display(), typed.stderr);
+        let parse =
+            |text: &str| opt(22, text, &["-disable-verify", "-disable-auto-upgrade-debug-info", "-disable-output"]);
+        let typed = parse(&with_typed_uses(&module, &lines));
+        // LLVM cannot read all that it prints.
+        assert!(typed.status == 0 || parse(&printed).status != 0, "{}: {}", entry.path.display(), typed.stderr);
         for (before, after) in outline(&inspect(&original)).iter().zip(outline(&module)) {
             let is_alike = *before == after
                 || (before.ends_with("upgradable") && before.split('\t').next() == after.split('\t').next());
@@ -157,8 +156,11 @@ fn inspect_agrees_with_llvm() {
     };
     let entries: Vec<_> =
         manifest().into_iter().filter(|entry| super::is_accepted(&entry.verdict) && !entry.is_container).collect();
+    // Each panic prints its file, and the others go on.
+    let results: Vec<_> = entries.par_iter().map(|entry| std::panic::catch_unwind(|| compare(entry))).collect();
+    assert_eq!(results.iter().filter(|result| result.is_err()).count(), 0);
     let [files, instructions, structs] =
-        entries.par_iter().filter_map(compare).reduce(|| [0; 3], |a, b| [0, 1, 2].map(|at| a[at] + b[at]));
+        [0, 1, 2].map(|at| results.iter().flatten().flatten().map(|counts| counts[at]).sum::<usize>());
     println!("inspect agrees on {files} files, {instructions} instructions and {structs} struct layouts");
     assert!(files > 3000 && structs > 500);
 }

@@ -227,7 +227,7 @@ fn int_arithmetic(opcode: Opcode, a: &BigUint, b: &BigUint, bits: u32) -> Option
         _ => (a.clone().into(), b.clone().into()),
     };
     let shift = u32::try_from(b).ok().filter(|&shift| shift < bits);
-    let overflows = right == BigInt::from(-1) && left == -(BigInt::from(1) << bits.checked_sub(1)?);
+    let overflows = bits > 1 && right == BigInt::from(-1) && left == -(BigInt::from(1) << bits.checked_sub(1)?);
     let result = match (opcode, shift) {
         (UDiv | URem | SDiv | SRem, _) if right.sign() == Sign::NoSign || overflows => return Some(Constant::Poison),
         (Shl | LShr | AShr, None) => return Some(Constant::Poison),
@@ -296,15 +296,18 @@ fn cast(opcode: Opcode, value: &BigUint, from: &Type, to: &Type) -> Option<Const
             with_format!(to, Format => Format::from_i128(value).value.to_bits())?.into()
         }
         FpToUi | FpToSi if (1..=128).contains(&to_bits) => {
-            let (bits, width) = (value.try_into().ok()?, to_bits as usize);
+            // At full width, because the library fails on a signed width of one.
+            let bits = value.try_into().ok()?;
             let result = with_format!(from, Format => match opcode {
-                FpToUi => Format::from_bits(bits).to_u128_r(width, Round::TowardZero, &mut false).map(BigInt::from),
-                _ => Format::from_bits(bits).to_i128_r(width, Round::TowardZero, &mut false).map(BigInt::from),
+                FpToUi => Format::from_bits(bits).to_u128_r(128, Round::TowardZero, &mut false).map(BigInt::from),
+                _ => Format::from_bits(bits).to_i128_r(128, Round::TowardZero, &mut false).map(BigInt::from),
             })?;
-            if result.status.contains(Status::INVALID_OP) {
+            let wrapped = wrap(&result.value, to_bits);
+            let read_back = if opcode == FpToUi { wrapped.clone().into() } else { signed(&wrapped, to_bits) };
+            if result.status.contains(Status::INVALID_OP) || read_back != result.value {
                 return Some(Constant::Poison);
             }
-            wrap(&result.value, to_bits)
+            wrapped
         }
         _ => return None,
     }))

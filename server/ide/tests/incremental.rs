@@ -2,7 +2,9 @@
 
 use ll_analysis::{Document, Options, Snapshot};
 use ll_ide::excerpt::Draft;
-use ll_syntax::{TextSize, span};
+use ll_ide::inspect::Inspector;
+use ll_ide::{Context, HintKinds};
+use ll_syntax::{TextRange, TextSize, span};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -68,12 +70,23 @@ fn answers(snapshot: &Snapshot, places: impl Iterator<Item = usize>) -> Vec<Stri
     answers.sort();
     for item in snapshot.items_where(|_| true) {
         answers.push(format!("{:?} {:?} {:?} {:?}", item.kind, item.range, item.name, snapshot.signature(&item)));
+        answers.push(Inspector::new(snapshot, Context::NONE).item(&item).to_string());
         if item.kind == ll_syntax::ItemKind::Define {
             answers.push(Draft::slice(snapshot, &item).finish(snapshot).pieces().collect());
         }
     }
+    let kinds = HintKinds {
+        types: true,
+        variables: true,
+        positions: true,
+        demangled: true,
+        offsets: true,
+        ..HintKinds::default()
+    };
+    answers
+        .push(format!("{:?}", ll_ide::inlay_hints(snapshot, TextRange::up_to(snapshot.end()), kinds, Context::NONE)));
     let at = |place| {
-        format!("{:?} {:?}", ll_ide::hover(snapshot, place, ll_ide::Context::NONE), ll_ide::definition(snapshot, place))
+        format!("{:?} {:?}", ll_ide::hover(snapshot, place, Context::NONE), ll_ide::definition(snapshot, place))
     };
     answers.extend(places.map(|place| at(TextSize::new(place as u32))));
     answers.push(snapshot.chunks().iter().map(|&chunk| snapshot.tree(chunk).root().to_string()).collect());
@@ -118,6 +131,22 @@ proptest! {
             let difference = edited.iter().zip(&fresh).find(|(a, b)| a != b);
             prop_assert!(difference.is_none(), "{difference:#?}\nin\n{text}");
         }
+    }
+}
+
+#[test]
+fn every_offset_of_whole_and_broken_text_has_an_answer() {
+    let without_every_seventh: String = EVERYTHING
+        .split(' ')
+        .enumerate()
+        .filter(|(at, _)| at % 7 != 3)
+        .map(|(_, word)| word.to_owned() + " ")
+        .collect();
+    for text in [EVERYTHING, &without_every_seventh] {
+        let document = Document::new(text, Options { llvm: Some(22), chunk_size: 400 });
+        let offsets = || text.char_indices().map(|(at, _)| at).chain([text.len()]).map(|at| TextSize::new(at as u32));
+        assert!(offsets().filter_map(|at| ll_ide::hover(&document, at, Context::NONE)).count() > 2000);
+        assert!(offsets().filter_map(|at| ll_ide::source::source_at(&document, at)).count() < 400);
     }
 }
 

@@ -18,6 +18,7 @@ use super::session::{Abilities, Session};
 use super::{code_actions, commands, diagnostics};
 
 const SECTION: &str = "ll-analyzer";
+const KEYS: [&str; 3] = ["llvm", "inlayHints", "sourceFolders"];
 const LLVM_PATIENCE: std::time::Duration = std::time::Duration::from_millis(200);
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
@@ -40,7 +41,8 @@ impl Server {
     async fn configure(&self, pushed: &Value) {
         let pushed = pushed.get(SECTION).unwrap_or(pushed).clone();
         let mut sources = vec![self.initial_settings.lock().clone()];
-        if self.session.abilities().configuration {
+        // Asking takes a round trip, during which later requests would see the old settings.
+        if self.session.abilities().configuration && !KEYS.iter().any(|key| pushed.get(key).is_some()) {
             let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
             sources.extend(self.session.client.configuration(vec![item]).await.unwrap_or_default());
         }

@@ -41,7 +41,9 @@ pub(super) fn describe(snapshot: &Snapshot, symbol: &Symbol) -> Vec<Paragraph> {
     } else {
         format!(" of the type {}", code(global.value_type.shortened(MAX_BYTES as usize)))
     };
-    paragraphs.push(Paragraph::Prose(format!("{role} of {kind}{ty}.")));
+    let position = crate::source::source_at(snapshot, item.name.start())
+        .map_or(String::new(), |it| format!(", from {}", code(it)));
+    paragraphs.push(Paragraph::Prose(format!("{role} of {kind}{ty}{position}.")));
 
     let string = node
         .and_then(|node| node.node(Kind::Operand)?.node(Kind::StringValue))

@@ -32,8 +32,12 @@ pub(super) fn describe(place: &Place, symbol: &Symbol) -> Vec<Paragraph> {
         }
         _ => meaning(place, &node, kind),
     };
-    // Where a debug node has been put in words, its neighbours would only be noise.
-    let depth = if node.class.starts_with("DI") && !paragraphs.is_empty() { 0 } else { MAX_DEPTH };
+    // Where a node has been put in words, its neighbours are mostly noise.
+    let depth = match (paragraphs.is_empty(), node.class.is_empty()) {
+        (true, _) => MAX_DEPTH,
+        (false, true) => 1,
+        (false, false) => 0,
+    };
     paragraphs.push(Paragraph::Code(expand(snapshot, symbol, depth)));
     paragraphs
 }
@@ -95,14 +99,34 @@ fn access_tag(snapshot: &Snapshot, tag: &Node) -> Option<String> {
         tag.at(index)?
             .node(snapshot)?
             .values()
-            .find_map(|it| if let Value::String(name) = it { Some(code(name)) } else { None })
+            .find_map(|it| if let Value::String(name) = it { Some(code(access_type(name))) } else { None })
     };
     let (base, accessed) = (name(0), name(1)?);
     let within = base
         .filter(|base| *base != accessed)
         .zip(tag.at(2)?.text())
         .map(|(base, offset)| format!(", at offset {} in {base}", code(offset)));
-    Some(format!("An access to {accessed}{}. It cannot alias accesses to unrelated types.", within.unwrap_or_default()))
+    Some(format!(
+        "An access to {accessed}{}. It may alias only accesses to this type, or to one above or below it.",
+        within.unwrap_or_default()
+    ))
+}
+
+/// clang names a C++ type by its mangled `typeinfo` name, and puts `p1` before what a pointer leads to.
+fn access_type(name: &str) -> String {
+    let pointer = name
+        .strip_prefix('p')
+        .and_then(|rest| rest.split_once(' '))
+        .and_then(|(depth, to)| Some((depth.parse::<u8>().ok()?, to)));
+    match pointer {
+        Some((depth, pointee)) => format!("{} {}", access_type_name(pointee), "*".repeat(depth.into())),
+        None => access_type_name(name),
+    }
+}
+
+fn access_type_name(name: &str) -> String {
+    let demangled = crate::demangle::demangle(&Name::Text(name.into()));
+    demangled.as_deref().map_or(name, |it| it.trim_start_matches("typeinfo name for ")).to_owned()
 }
 
 fn ranges(node: &Node) -> Option<String> {
@@ -198,8 +222,8 @@ mod tests {
 
     #[test]
     fn attachments_are_put_in_words() {
-        let types = "!0 = !{!1, !2, i64 8}\n!1 = !{!\"Point\", !2, i64 0}\n!2 = !{!\"int\"}";
-        check(&attached("!tbaa !¦0", types), &["An access to `int`, at offset `8` in `Point`.", "!2 = "]);
+        let types = "!0 = !{!1, !2, i64 8}\n!1 = !{!\"_ZTSN3geo5PointE\", !2, i64 0}\n!2 = !{!\"p2 int\"}";
+        check(&attached("!tbaa !¦0", types), &["An access to `int **`, at offset `8` in `geo::Point`.", "!2 = "]);
         check(&attached("!ra¦nge !{i8 0, i8 2}", ""), &["The value is in `[0, 2)`"]);
         check(
             &attached("!prof !¦0", "!0 = !{!\"branch_weights\", !\"expected\", i32 2000, i32 1}"),

@@ -11,7 +11,7 @@ const MAX_FIELDS: usize = 32;
 pub(super) fn named(place: &Place, symbol: &Symbol) -> Vec<Paragraph> {
     let Some(item) = place.snapshot.definition(symbol) else { return Vec::new() };
     let mut paragraphs = layout(place, &Type::Named(symbol.name.clone())).unwrap_or_default();
-    paragraphs.insert(paragraphs.len().min(1), Paragraph::Code(source(place.snapshot, item.range)));
+    paragraphs.push(Paragraph::Code(source(place.snapshot, item.range)));
     paragraphs
 }
 
@@ -66,12 +66,9 @@ pub(super) fn address(place: &Place) -> Option<Vec<Paragraph>> {
         Operation::new(ast::Operation::cast(*owner)?, imports).filter(|it| it.opcode == Opcode::GetElementPtr)?;
     let (mut layouts, origin) = place.context.layouts(place.snapshot);
     let address = layouts.address(&operation, imports)?;
-    let text = format!(
-        "Reaches {} at the byte offset {}. {}",
-        code(address.reached.shortened(100)),
-        code(&address),
-        origin.unwrap_or_default()
-    );
+    let (reached, base) = (code(address.reached.shortened(100)), code(operation.operands.first()?.value?));
+    let text =
+        format!("Reaches {reached} at the byte offset {} from {base}. {}", code(&address), origin.unwrap_or_default());
     Some(vec![Paragraph::Prose(text.trim_end().to_owned())])
 }
 
@@ -88,10 +85,10 @@ mod tests {
             &format!("{TYPES}@g = external global %¦S"),
             &[
                 "`%S` takes 32 bytes, aligned to 8.",
-                "%S = type",
                 "0       0       1  i8, then 7 of padding",
                 "2      16       9  [3 x %In]",
                 "3      28       4  ptr",
+                "%S = type",
             ],
         );
         check(
@@ -107,10 +104,10 @@ mod tests {
         let function = |indices| {
             format!("{TYPES}define void @f(ptr %p, i32 %i) {{\n  %q = getelem¦entptr %S, ptr %p, {indices}\n}}")
         };
-        check(&function("i32 -1, i32 3"), &["Reaches `ptr` at the byte offset `-4`."]);
+        check(&function("i32 -1, i32 3"), &["Reaches `ptr` at the byte offset `-4` from `%p`."]);
         check(
             &function("i32 %i, i32 2, i32 %i, i32 1"),
-            &["Reaches `i16` at the byte offset `17 + 32 × %i + 3 × %i`."],
+            &["Reaches `i16` at the byte offset `17 + 32 × %i + 3 × %i` from `%p`."],
         );
     }
 }

@@ -22,7 +22,7 @@ pub(super) fn describe(snapshot: &Snapshot, function: &Function, local: &Local) 
     let typed_name = if *ty == Type::Unknown { name } else { format!("{} {name}", ty.shortened(MAX_BYTES as usize)) };
 
     let kind = match placed.opcode() {
-        _ if local.kind == LocalKind::Param => format!("Parameter {}", local.statement + 1),
+        _ if local.kind == LocalKind::Param => format!("Parameter at index {}", local.statement),
         Some(opcode) => format!("Result of `{opcode}`"),
         None => "Result".to_owned(),
     };
@@ -63,8 +63,11 @@ mod tests {
             "%S = type { i8, <2 x i1> }\ndefine void @f(%S %s) {\n  %e = extractvalue %S %s, 1\n  store <2 x i1> %¦e, ptr null\n}",
             &["<2 x i1> %e", "Result of `extractvalue`, with 1 use.", "%e = extractvalue %S %s, 1"],
         );
-        check("define void @f(i1, i8 signext %¦a) {\n}", &["i8 %a", "Parameter 2, with 0 uses.", "i8 signext %a"]);
-        check("define void @f(i8) {\n  ic¦mp eq i8 %0, 0\n}", &["i1 %2", "Compares integers"]);
+        check(
+            "define void @f(i1, i8 signext %¦a) {\n}",
+            &["i8 %a", "Parameter at index 1, with 0 uses.", "i8 signext %a"],
+        );
+        check("define void @f(i8) {\n  ic¦mp eq i8 %0, 0\n}", &["i1 %2", "Compares integers", "`eq`: Equal."]);
         check(
             "define void @f() {\n  %¦p = phi i8 [ 1, %a ], [ %p, %b ]\n}",
             &["i8 %p", "- from `%a`: `1`\n- from `%b`: `%p`"],

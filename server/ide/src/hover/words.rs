@@ -18,8 +18,15 @@ pub(super) fn explanation(place: &Place) -> Option<Vec<Paragraph>> {
     let versions = word.versions();
     let versions =
         if versions.contains(0) && versions.contains(u32::MAX) { String::new() } else { format!(" Needs {versions}.") };
-    let anchor = anchor(word, ast::Operation::cast(parent).and_then(ast::Operation::opcode));
-    Some(vec![Paragraph::Prose(format!("{}{versions} {}", word.explanation()?, reference(&anchor)))])
+    let operation = ast::Operation::cast(parent);
+    let opcode = operation.and_then(ast::Operation::opcode);
+    // A comparison means little without its predicate.
+    let predicate = operation
+        .filter(|_| word.opcode().is_some_and(|it| it.shape() == Shape::Compare))
+        .and_then(|it| it.flags().last());
+    let predicate = predicate.and_then(|it| Some(format!(" `{}`: {}", it.word().keyword()?, it.word().explanation()?)));
+    let text = format!("{}{}{versions}", word.explanation()?, predicate.unwrap_or_default());
+    Some(vec![Paragraph::Prose(format!("{text} {}", reference(&anchor(word, opcode))))])
 }
 
 fn anchor(word: Word, opcode: Option<Opcode>) -> String {

@@ -8,6 +8,7 @@ use crate::metadata::{Node, Value};
 use crate::text::{code, shortened};
 
 const MAX_MEMBERS: usize = 16;
+const MAX_SCOPES: usize = 8;
 const MAX_INLINED: usize = 8;
 
 pub(super) fn describe(place: &Place, node: &Node) -> Vec<Paragraph> {
@@ -52,13 +53,24 @@ fn declaration(snapshot: &Snapshot, node: &Node) -> Option<String> {
                 elements.values().take(MAX_MEMBERS).filter_map(|element| member(snapshot, &element.node(snapshot)?));
             let more = (elements.entries.len() > MAX_MEMBERS).then(|| "…".to_owned());
             let lines: String = members.chain(more).map(|line| format!("\n  {}", shortened(line, 120))).collect();
-            let head = shortened(format!("{keyword} {name}").trim_end(), 200);
-            return Some(if lines.is_empty() { head } else { format!("{head} {{{lines}\n}}") });
+            let head = shortened(format!("{keyword} {}", qualified(snapshot, node)).trim_end(), 200);
+            let size = node.text("size").and_then(|bits| bits.parse::<u64>().ok());
+            let size = size.map_or(String::new(), |bits| format!("  // {}", ll_analysis::count(bits / 8, "byte")));
+            return Some(if lines.is_empty() { head + &size } else { format!("{head} {{{size}{lines}\n}}") });
         }
         (class, ..) if class.ends_with("Type") => type_name(snapshot, Some(&Value::Inline(node.clone()))),
         _ => return None,
     };
     Some(shortened(text, 400))
+}
+
+/// The name after those of the namespaces and types around it.
+fn qualified(snapshot: &Snapshot, node: &Node) -> String {
+    let scopes = std::iter::successors(Some(node.clone()), |inner| inner.child(snapshot, "scope"));
+    let named = scopes.take(MAX_SCOPES).take_while(|it| matches!(it.class.as_str(), "DINamespace" | "DICompositeType"));
+    let mut names: Vec<_> = named.filter_map(|scope| scope.text("name").map(str::to_owned)).collect();
+    names.reverse();
+    if node.text("name").is_some() { names.join("::") } else { String::new() }
 }
 
 fn member(snapshot: &Snapshot, node: &Node) -> Option<String> {
@@ -84,7 +96,7 @@ mod tests {
 !4 = !DISubprogram(name: "outer", file: !3)
 !10 = !DIBasicType(name: "char")
 !11 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !DIDerivedType(tag: DW_TAG_const_type, baseType: !10))
-!12 = !DICompositeType(tag: DW_TAG_structure_type, name: "S", elements: !{!13, !14})
+!12 = !DICompositeType(tag: DW_TAG_structure_type, name: "S", scope: !DINamespace(name: "geo"), size: 128, elements: !{!13, !14})
 !13 = !DIDerivedType(tag: DW_TAG_member, name: "next", baseType: !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !12))
 !14 = !DIDerivedType(tag: DW_TAG_member, name: "text", offset: 64, baseType: !15)
 !15 = !DICompositeType(tag: DW_TAG_array_type, baseType: !10, elements: !{!DISubrange(count: 4)})
@@ -102,7 +114,7 @@ mod tests {
         check(&format!("!a = !{{!¦2}}{NODES}"), &["char inner(const char *, ...)", "At `a.c:5`."]);
         check(
             &format!("!a = !{{!¦12}}{NODES}"),
-            &["struct S {\n  next: S *  // at byte 0\n  text: char[4]  // at byte 8\n}"],
+            &["struct geo::S {  // 16 bytes\n  next: S *  // at byte 0\n  text: char[4]  // at byte 8\n}"],
         );
         check(&format!("!a = !{{!¦16}}{NODES}"), &["… ***"]);
     }
