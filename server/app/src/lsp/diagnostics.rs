@@ -22,6 +22,8 @@ use crate::toolchain::installed_versions;
 
 /// Up to this size, LLVM checks the whole module as fast as a slice of a large one.
 const SMALL_TEXT: usize = 128 << 10;
+/// The request that follows a keystroke gets this long before LLVM takes a processor.
+const HEAD_START: Duration = Duration::from_millis(12);
 const PAUSE: Duration = Duration::from_millis(400);
 /// How long our own results wait for LLVM's, where sending them alone would make one of LLVM's flicker.
 const HOLD: Duration = Duration::from_millis(250);
@@ -143,6 +145,7 @@ impl Pass {
     }
 
     async fn check_items(&self, llvm: &Arc<Llvm>, edited: Vec<TextRange>) -> Result<(), Failure> {
+        sleep(HEAD_START).await;
         let places: Vec<_> = edited.iter().rev().copied().chain(self.doubtful_places().into_iter().take(4)).collect();
         let (llvm, own) = (llvm.clone(), self.own.lock().clone());
         let check = move |revision: &Revision| {
