@@ -74,8 +74,10 @@ struct Place<'a> {
     token: Token<'a>,
 }
 
-/// Each adds what it has to say of a token.
-const PROVIDERS: &[fn(&Place) -> Option<Vec<Paragraph>>] = &[
+/// Adds what it has to say of a token.
+type Provider = fn(&Place) -> Option<Vec<Paragraph>>;
+
+const PROVIDERS: &[Provider] = &[
     memory::effects,
     metadata::attachment,
     data_layout::pieces,
