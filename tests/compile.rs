@@ -102,6 +102,8 @@ fn the_target_is_the_option_or_else_the_modules() {
     // The ELF header's `e_machine`.
     assert_eq!([machine(&[]), machine(&["--target", "riscv64-linux-gnu"])], [183, 243]);
     folder.run(&["compile", "a.ll", "--target", "z80"]).fails(2, "cannot compile for the target `z80`");
+    folder.run(&["compile", "a.ll", "--cpu", "z80"]).fails(2, "`z80` is not a processor of this target");
+    folder.run(&["compile", "a.ll", "--features", "+neon,+avx2"]).fails(2, "`+avx2` is not a feature of this target");
     folder.run(&["compile", "a.ll", "--emit", "bc"]).succeeds();
     assert!(folder.read("a.bc").starts_with(b"BC\xC0\xDE"));
 }

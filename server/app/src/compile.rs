@@ -74,5 +74,5 @@ pub fn check_output(input: Option<&Path>, output: &Path) -> Result<()> {
 
 /// So that nobody takes an old output for the result of a compile that has failed.
 pub fn stale_output_notice(output: &Path) -> Option<String> {
-    output.is_file().then(|| format!("`{}` is left as it was, and is not from this source", output.display()))
+    output.is_file().then(|| format!("`{}` is left as it was: it is an older file", output.display()))
 }

@@ -175,7 +175,13 @@ impl Llvm {
         options: &CompileOptions,
         control: Control,
     ) -> Result<(Compiled, Vec<u8>), Failure> {
-        match self.run(Job::Compile(options.clone()), name, input, control) {
+        let result = self.run(Job::Compile(options.clone()), name, input, control);
+        if let Ok(Reply { stderr, .. }) | Err(Failure::Crashed { stderr, .. }) = &result
+            && let Some(reason) = unknown_option(stderr, &options.target)
+        {
+            return Ok((Compiled::Refused(reason), Vec::new()));
+        }
+        match result {
             Ok(Reply { value: Compiled::Done { has_findings, warnings }, bytes, stderr }) => {
                 let has_findings = has_findings || stderr.contains(DROPPED_DEBUG_INFO);
                 Ok((Compiled::Done { has_findings, warnings }, bytes))
@@ -248,6 +254,15 @@ impl Llvm {
         }
         Ok(reply)
     }
+}
+
+/// LLVM only mentions a processor or feature that it does not know, and goes on without it.
+fn unknown_option(stderr: &str, options: &TargetOptions) -> Option<String> {
+    let mut given = options.cpu.iter().chain(&options.features).flat_map(|list| list.split(','));
+    given.find_map(|name| {
+        let what = stderr.split_once(&format!("'{name}' is not a recognized "))?.1.split(' ').next()?;
+        Some(format!("`{name}` is not a {what} of this target"))
+    })
 }
 
 const DROPPED_DEBUG_INFO: &str = "warning: ignoring ";

@@ -138,6 +138,8 @@ define i32 @f(%a, i32) {
   %p = br phi
 ;         ^^^ syntax
   %sum = add i32 %2, %p
+  br %sum
+;    ^^^^ syntax: a type before
   ret %sum
 ;     ^^^^ syntax: a type before
 }",
