@@ -330,6 +330,11 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// The tokens of a text that are not trivia.
+pub fn tokens(text: &str) -> impl Iterator<Item = Lexeme> {
+    Lexer::new(text).significant_until(text.len())
+}
+
 impl Iterator for Lexer<'_> {
     type Item = Lexeme;
 

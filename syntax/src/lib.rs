@@ -14,7 +14,7 @@ mod tree;
 mod words;
 
 pub use kind::Kind;
-pub use lexer::{Lexeme, Lexer, MAX_LOOKAHEAD};
+pub use lexer::{Lexeme, Lexer, MAX_LOOKAHEAD, tokens};
 pub use name::{Name, Namespace, Symbol, escape, unescape};
 pub use parser::{ErrorKind, MAX_NESTING, Parse, SyntaxError, parse, parse_chunk, parse_header};
 pub use rowan::{TextRange, TextSize};

@@ -45,7 +45,6 @@ impl Input for Text<'_> {
     }
 }
 
-#[derive(Default)]
 pub struct Judgement {
     pub diagnostics: Vec<Diagnostic>,
     /// LLVM takes the module as it is, so any error of our own is wrong.
@@ -137,7 +136,7 @@ impl<'a, S: Source> Judge<'a, S> {
             }
             attempt.outcome = self.run(&attempt.draft)?;
         }
-        self.pursue(attempt, own, None, &mut diagnostics)?;
+        self.pursue(attempt, own, false, &mut diagnostics)?;
         Ok(Judgement { diagnostics, is_accepted })
     }
 
@@ -166,7 +165,7 @@ impl<'a, S: Source> Judge<'a, S> {
             _ => {}
         }
         let mut diagnostics = Vec::new();
-        self.pursue(Attempt { draft, repairs, outcome }, own, Some(item.range), &mut diagnostics)?;
+        self.pursue(Attempt { draft, repairs, outcome }, own, true, &mut diagnostics)?;
         diagnostics.retain(|it| {
             item.range.contains_range(it.range)
                 && (item.kind == ItemKind::Define || matches!(it.code, Code::LlvmParse | Code::LlvmVersion))
@@ -196,13 +195,13 @@ impl<'a, S: Source> Judge<'a, S> {
         &self,
         mut attempt: Attempt,
         own: &[Diagnostic],
-        slice: Option<TextRange>,
+        is_slice: bool,
         found: &mut Vec<Diagnostic>,
     ) -> Result<(), Failure> {
         loop {
             let (offset, message) = match &attempt.outcome {
                 Outcome::ParseError(offset, message) => (*offset, message),
-                Outcome::Parsed(findings) => return self.findings(&attempt, findings, own, slice, found),
+                Outcome::Parsed(findings) => return self.findings(&attempt, findings, own, is_slice, found),
                 // It may be a stand-in that LLVM has died of.
                 Outcome::Died(_) if !attempt.repairs.ranges.is_empty() => return Ok(()),
                 Outcome::Died(last_words) => {
@@ -212,7 +211,7 @@ impl<'a, S: Source> Judge<'a, S> {
             let diagnostic = self.parse_error(offset, message)?;
             let (at, is_version) = (diagnostic.range.start(), diagnostic.code == Code::LlvmVersion);
             let is_repaired = self.source.read(|snapshot| {
-                let is_whole = slice.is_none() && attempt.repairs.ranges.is_empty();
+                let is_whole = !is_slice && attempt.repairs.ranges.is_empty();
                 if is_whole || !attempt.repairs.may_cause(snapshot, at, message) {
                     found.push(diagnostic);
                 }
@@ -231,11 +230,11 @@ impl<'a, S: Source> Judge<'a, S> {
         attempt: &Attempt,
         findings: &Findings,
         own: &[Diagnostic],
-        slice: Option<TextRange>,
+        is_slice: bool,
         found: &mut Vec<Diagnostic>,
     ) -> Result<(), Failure> {
-        found.extend(self.verifier_diagnostics(attempt, findings, own, slice)?);
-        if slice.is_some() {
+        found.extend(self.verifier_diagnostics(attempt, findings, own, is_slice)?);
+        if is_slice {
             return Ok(());
         }
         if findings.lacks_debug_version && !attempt.repairs.touch_metadata {

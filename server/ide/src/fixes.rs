@@ -17,8 +17,9 @@ pub use opaque_pointers::opaque_pointers_at;
 
 use crate::text_edit::{TextEdit, text_edits};
 
+/// Looking for a similar name is apart from these: it is the slowest, and never safe.
 const PROVIDERS: &[fn(&Snapshot, &Diagnostic) -> Option<Fix>] =
-    &[did_you_mean::fix, declare::fix, renumber::fix, hoist::fix, opaque_pointers::fix];
+    &[declare::fix, renumber::fix, hoist::fix, opaque_pointers::fix];
 
 /// The best first.
 pub fn fixes(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Vec<Fix> {
@@ -26,6 +27,7 @@ pub fn fixes(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Vec<Fix> {
         .fixes
         .iter()
         .cloned()
+        .chain(did_you_mean::fix(snapshot, diagnostic))
         .chain(PROVIDERS.iter().filter_map(|provide| provide(snapshot, diagnostic)))
         .collect()
 }
@@ -38,8 +40,7 @@ pub fn safe_edits(
     from_llvm: impl Iterator<Item = Fix>,
 ) -> (Vec<TextEdit>, usize) {
     let safe_fix = |diagnostic: &Diagnostic| {
-        // Looking for a similar name is the slowest, and never safe.
-        let costly = PROVIDERS[1..].iter().filter_map(|provide| provide(snapshot, diagnostic));
+        let costly = PROVIDERS.iter().filter_map(|provide| provide(snapshot, diagnostic));
         diagnostic.fixes.iter().cloned().chain(costly).find(|fix| fix.keeps_meaning)
     };
     let mut taken = BTreeMap::new();

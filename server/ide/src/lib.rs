@@ -28,5 +28,5 @@ pub use hover::{Context, Hover, Paragraph, hover};
 pub use inlay_hints::{Hint, HintKinds, inlay_hints};
 pub use limit::{MAX_SHOWN, keep_most_severe};
 pub use position::{Position, Unit, line_range, offset_of, position_of};
-pub use text::fence_for;
+pub use text::{fence_for, start_of};
 pub use text_edit::{TextEdit, apply, text_edits};

@@ -40,7 +40,7 @@ pub fn is_on_debug_attachment(snapshot: &Snapshot, offset: TextSize) -> bool {
 pub fn file_links(snapshot: &Snapshot) -> Vec<(TextRange, SourceFile)> {
     let link = |item: ll_analysis::PlacedItem| {
         let text = crate::text::start_of(snapshot, item.range, 8 << 10);
-        let mut tokens = ll_syntax::Lexer::new(&text).significant_until(text.len());
+        let mut tokens = ll_syntax::tokens(&text);
         let name = tokens.find(|token| token.text(&text) == "filename").and(tokens.nth(1))?;
         Some((name.range() + item.range.start(), SourceFile::of(&Node::of(snapshot, &item)?)?))
     };

@@ -7,7 +7,7 @@ use ll_analysis::Snapshot;
 use ll_syntax::{TextRange, span};
 
 /// At most the first `limit` bytes of a range.
-pub(crate) fn start_of(snapshot: &Snapshot, range: TextRange, limit: u32) -> Cow<'_, str> {
+pub fn start_of(snapshot: &Snapshot, range: TextRange, limit: u32) -> Cow<'_, str> {
     let (rope, end) = (snapshot.text(), range.start() + range.len().min(limit.into()));
     snapshot.slice(span(range.start().into(), rope.char_to_byte(rope.byte_to_char(end.into()))))
 }

@@ -67,7 +67,7 @@ fn late_error(snapshot: &Snapshot, token: TextRange, message: &str) -> Option<Te
     }
     let item = snapshot.item_before(token.start().checked_sub(1.into())?)?;
     let text = snapshot.slice(TextRange::new(item.range.start(), token.start()));
-    Some(Lexer::new(&text).significant_until(text.len()).last()?.range() + item.range.start())
+    Some(ll_syntax::tokens(&text).last()?.range() + item.range.start())
 }
 
 /// Where to report what belongs to the module as a whole.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use ll_analysis::{Diagnostic, Severity, Snapshot};
 use ll_ide::{MAX_SHOWN, Unit, fixes, line_range, position_of};
-use ll_syntax::{TextRange, TextSize, span};
+use ll_syntax::{TextRange, TextSize};
 use serde_json::{Value, json};
 
 /// Places further apart than this get a snippet each.
@@ -125,14 +125,13 @@ fn human(file: &str, snapshot: &Snapshot, diagnostic: &Diagnostic, with_fixes: b
                 group.element(annotate_snippets::Origin::path(file).line(line as usize).char_column(column as usize));
             continue;
         }
-        let end = usize::from(range.start() + range.len().min((2 * MAX_SNIPPET_BYTES).into()));
-        let range = span(range.start().into(), rope.char_to_byte(rope.byte_to_char(end)));
+        let source = ll_ide::start_of(snapshot, range, 2 * MAX_SNIPPET_BYTES);
+        let range = TextRange::at(range.start(), TextSize::of(&*source));
         let annotation = |(mark, label): (TextRange, Option<&'_ str>)| {
             let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
             kind.span((mark.intersect(range).unwrap_or(range) - range.start()).into()).label(label.map(str::to_owned))
         };
         // A lone carriage return ends a line too.
-        let source = snapshot.slice(range);
         let source = if source.contains('\n') { source.into_owned() } else { source.replace('\r', "\n") };
         let snippet = Snippet::source(source).path(file).line_start(rope.byte_to_line(range.start().into()) + 1);
         group = group.element(snippet.annotations(marks.into_iter().map(annotation)));

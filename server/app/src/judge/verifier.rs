@@ -40,7 +40,7 @@ impl<S: Source> Judge<'_, S> {
         attempt: &Attempt,
         findings: &Findings,
         own: &[Diagnostic],
-        slice: Option<TextRange>,
+        is_slice: bool,
     ) -> Result<Vec<Diagnostic>, Failure> {
         let mut found = merged(findings);
         found.retain(|(message, is_error)| {
@@ -71,7 +71,7 @@ impl<S: Source> Judge<'_, S> {
             let occurrence = *occurrences.entry(plain.headline).and_modify(|count| *count += 1).or_insert(1);
             let mut located = self.source.read(|snapshot| locator.locate(snapshot, &message))?;
             // A global that cannot be found is one that LLVM has made while upgrading the module's declarations.
-            if located.is_empty() && slice.is_some() && message.names_a_global() {
+            if located.is_empty() && is_slice && message.names_a_global() {
                 continue;
             }
             if located.is_empty() {
@@ -83,7 +83,7 @@ impl<S: Source> Judge<'_, S> {
                 };
                 match self.bisect(draft, says_it)? {
                     Some(place) => located = Located::at(place),
-                    None if slice.is_some() => continue,
+                    None if is_slice => continue,
                     None => {}
                 }
             }

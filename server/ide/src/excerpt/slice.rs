@@ -1,7 +1,7 @@
 //! One function with just enough of its module for LLVM to judge it, in a time that does not depend on the file's size.
 
 use ll_analysis::{PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Kind, Lexeme, Lexer, Name, Namespace, Symbol, TextRange, TextSize};
+use ll_syntax::{ItemKind, Kind, Lexeme, Name, Namespace, Symbol, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
 use super::{Draft, stand_in};
@@ -80,7 +80,7 @@ impl Slicer<'_> {
 
     /// Needs every name in a text. `start` is its place in the document, unless it is a stand-in.
     fn follow(&mut self, text: &str, start: Option<TextSize>, is_function: bool) {
-        let mut tokens = Lexer::new(text).significant_until(text.len());
+        let mut tokens = ll_syntax::tokens(text);
         let mut defined = None;
         while let Some(token) = tokens.next() {
             let name = |token: Lexeme| Name::from_token(token.text(text));

@@ -2,7 +2,7 @@
 //! ones replaced by stand-ins, still makes the verifier say it.
 
 use ll_analysis::{Placed, PlacedItem, Snapshot, Type};
-use ll_syntax::{ItemKind, Kind, Lexer, Name, TextRange};
+use ll_syntax::{ItemKind, Kind, Name, TextRange};
 
 use super::{Draft, stand_in};
 
@@ -63,7 +63,7 @@ impl Suspect {
         let part = |place, replaced, stand_in| Suspect { place, item: self.item, replaced, stand_in, node: None };
         if self.item.kind == ItemKind::Metadata && self.node.is_none() {
             let (text, start) = (snapshot.slice(self.item.range), self.item.range.start());
-            let tokens: Vec<_> = Lexer::new(&text).significant_until(text.len()).collect();
+            let tokens: Vec<_> = ll_syntax::tokens(&text).collect();
             let entries = tokens.windows(2).filter(|pair| pair[1].kind == Kind::MetadataId);
             let entry = |pair: &[ll_syntax::Lexeme]| {
                 let (before, node) = (pair[0], pair[1]);

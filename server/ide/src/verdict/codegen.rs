@@ -1,7 +1,7 @@
 //! Errors from code generation, which have no position in the module.
 
 use ll_analysis::{Code, Diagnostic, Snapshot};
-use ll_syntax::{ItemKind, Kind, Lexer, Namespace, Symbol};
+use ll_syntax::{ItemKind, Kind, Namespace, Symbol};
 
 use super::{messages, module_start};
 
@@ -16,7 +16,7 @@ pub fn codegen_error(snapshot: &Snapshot, report: &str) -> Diagnostic {
     let needle = assembly.or_else(|| headline.split('\'').nth(1));
     let in_assembly = |item: ll_analysis::PlacedItem| {
         let text = snapshot.slice(item.range);
-        let tokens: Vec<_> = Lexer::new(&text).significant_until(text.len()).collect();
+        let tokens: Vec<_> = ll_syntax::tokens(&text).collect();
         let is_culprit = |token: &&ll_syntax::Lexeme| {
             token.kind == Kind::String && needle.is_some_and(|it| token.text(&text).contains(it))
         };

@@ -2,7 +2,7 @@
 //! the marks of [`crate::excerpt::Draft::with_marks`], and never by matching printed text to the source.
 
 use ll_analysis::{Code, Diagnostic, PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Kind, Lexeme, Lexer, Name, Namespace, Node, Symbol, TextRange, TextSize};
+use ll_syntax::{ItemKind, Kind, Lexeme, Name, Namespace, Node, Symbol, TextRange, TextSize, tokens};
 use rustc_hash::FxHashMap;
 
 use super::messages::Message;
@@ -38,8 +38,8 @@ impl Located {
     }
 }
 
-fn tokens(text: &str) -> impl Iterator<Item = Lexeme> {
-    Lexer::new(text).significant_until(text.len())
+fn shared_prefix(a: &str, b: &str) -> usize {
+    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count()
 }
 
 impl<'a> Locator<'a> {
@@ -93,11 +93,7 @@ impl<'a> Locator<'a> {
             let (own_nodes, own_locals) = (names(text, Kind::MetadataId), names(text, Kind::Local));
             let same_nodes =
                 nodes.iter().filter(|numbers| numbers.iter().any(|&it| own_nodes.contains(&Name::Number(it))));
-            let shared_name = |name: &Name| {
-                name.text()
-                    .zip(callee.as_ref()?.text())
-                    .map(|(a, b)| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count())
-            };
+            let shared_name = |name: &Name| name.text().zip(callee.as_ref()?.text()).map(|(a, b)| shared_prefix(a, b));
             let callee = names(text, Kind::Global).first().and_then(shared_name);
             (same_nodes.count(), locals.iter().filter(|name| own_locals.contains(name)).count(), callee)
         };
@@ -185,9 +181,7 @@ impl<'a> Locator<'a> {
             }
             // LLVM corrects the suffixes of an intrinsic's name.
             Name::Text(name) => snapshot.definition(&symbol).or_else(|| {
-                let shared = |item: &PlacedItem| {
-                    Some(name_of(item)?.text()?.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count())
-                };
+                let shared = |item: &PlacedItem| Some(shared_prefix(name_of(item)?.text()?, name));
                 globals().filter(|item| symbol.is_intrinsic() && shared(item) > Some("llvm.x".len())).max_by_key(shared)
             }),
         }
