@@ -2,6 +2,7 @@
 
 mod check;
 mod compile;
+mod completions;
 mod diagnose;
 mod fix;
 mod inspect;
@@ -48,6 +49,8 @@ enum Command {
     },
     /// List the LLVM installations found, and mark the one in use
     Llvm,
+    /// Print a script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The exit status. The worst of several counts.
@@ -72,6 +75,7 @@ pub fn main() -> Status {
         Some(Command::Compile(arguments)) => compile::run(arguments, choice.as_deref()),
         Some(Command::Inspect { file }) => inspect::run(&file, choice.as_deref()),
         Some(Command::Llvm) => llvm::run(choice.as_deref()),
+        Some(Command::Completions { shell }) => completions::run(shell),
         None if !stdio && flag.is_none() && io::stdin().is_terminal() => {
             Arguments::command().print_help().map(|()| Status::Success).map_err(Into::into)
         }
