@@ -85,7 +85,8 @@ impl Client {
             if message["method"].is_string() {
                 self.received.push(message.clone());
                 if let Some(id) = message.get("id") {
-                    self.send_raw(&json!({ "jsonrpc": "2.0", "id": id, "result": null }).to_string());
+                    let result = (message["method"] == "workspace/applyEdit").then(|| json!({ "applied": true }));
+                    self.send_raw(&json!({ "jsonrpc": "2.0", "id": id, "result": result }).to_string());
                 }
             }
             if is_wanted(&message) {

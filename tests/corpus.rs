@@ -1,7 +1,9 @@
 //! Tests on public files and real compiler output, with LLVM's own tools as the oracle.
 
+mod format;
 mod model;
 mod planted;
+mod refactor;
 mod verdicts;
 
 use std::path::{Path, PathBuf};

@@ -6,7 +6,7 @@ mod calls;
 mod casts;
 mod dominance;
 pub(crate) mod duplicates;
-mod flags;
+pub(crate) mod flags;
 mod incomplete_types;
 mod indices;
 mod literals;

@@ -1,6 +1,6 @@
 //! The salsa database and its inputs.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
@@ -30,6 +30,8 @@ pub struct Source {
     pub continues: bool,
     /// Differs for every text that a chunk of this document has had.
     pub stamp: u64,
+    /// The names that this text uses have been listed, so asking for them is quick.
+    pub is_read: AtomicBool,
 }
 
 impl Source {

@@ -71,6 +71,8 @@ codes! {
     CEscape "c-escape" Warning,
     UndefinedAttributeGroup "undefined-attribute-group" Warning,
     SuspectKeyword "suspect-keyword" Warning,
+    MisspeltDirective "misspelt-directive" Warning,
+    UnusedPrefix "unused-prefix" Warning,
     UnreachableBlock "unreachable-block" Hint,
     UnusedSymbol "unused-symbol" Hint,
     LlvmParse "llvm-parse" Error,
@@ -140,6 +142,17 @@ pub enum Edit {
     Repeat(TextRange),
     /// Removes the range, and its lines if nothing else is on them.
     Delete(TextRange),
+}
+
+impl Edit {
+    pub fn range(&self) -> TextRange {
+        let (Edit::Replace(range, _)
+        | Edit::LineBefore(range, _)
+        | Edit::LineAfter(range, _)
+        | Edit::Repeat(range)
+        | Edit::Delete(range)) = self;
+        *range
+    }
 }
 
 impl Fix {

@@ -10,6 +10,7 @@ use salsa::{Database as _, Setter};
 
 use crate::chunking::{Piece, pieces};
 use crate::db::{Chunk, Database, Module, Source};
+use crate::sections::{self, Content, Section};
 use crate::snapshot::{Layout, Snapshot};
 use crate::symbols::{Definitions, SymbolTable};
 
@@ -38,6 +39,8 @@ pub struct Document {
     /// Salsa never frees an input, so those of deleted text are used again.
     spare: Vec<Chunk>,
     stamps: u64,
+    /// Every line that looks like the heading of a section.
+    headings: Vec<Section>,
 }
 
 impl Deref for Document {
@@ -68,24 +71,75 @@ impl Document {
     pub fn new(text: &str, options: Options) -> Document {
         let cut = || pieces(text, false, options.chunk_size, |_| false).collect::<Vec<_>>();
         let scan = |piece| Scanned::new(piece, text, 0);
+        let whole = || (Rope::from_str(text), sections::headings(text, 0.into()));
         // A small text is not worth waking another thread for.
-        let (scanned, rope) = if text.len() < 1 << 20 {
-            (cut().into_iter().map(scan).collect(), Rope::from_str(text))
+        let (scanned, (rope, headings)) = if text.len() < 1 << 20 {
+            (cut().into_iter().map(scan).collect(), whole())
         } else {
-            rayon::join(|| cut().into_par_iter().map(scan).collect(), || Rope::from_str(text))
+            rayon::join(|| cut().into_par_iter().map(scan).collect(), whole)
         };
+        let mut document = Document::of(Layout { text: rope, ..Layout::default() }, scanned, options);
+        document.set_headings(headings);
+        document
+    }
+
+    /// A section as a module of its own. It is never edited: the next version of the text makes a new one.
+    pub(crate) fn section(whole: &Snapshot, section: &Section) -> Snapshot {
+        /// Takes the place of the heading over a loop's blocks, which is always longer.
+        const HEADER: &str = "define void @.(){.:";
+        let (mut rope, content) = (whole.text().clone(), section.content(whole.text()));
+        let range = match content {
+            Content::Other => TextRange::empty(section.range.start()),
+            Content::Blocks if section.heading.len() >= TextSize::of(HEADER) => {
+                let [start, end] =
+                    [section.heading.start(), section.heading.end()].map(|it| rope.byte_to_char(it.into()));
+                rope.remove(start..end);
+                rope.insert(start, &format!("{HEADER:0$}", usize::from(section.heading.len())));
+                section.whole()
+            }
+            _ => section.range,
+        };
+        let text = String::from(rope.byte_slice(Range::<usize>::from(range)));
+        let options = Options { llvm: whole.llvm(), ..Options::default() };
+        let pieces = pieces(&text, false, options.chunk_size, |_| false);
+        let scanned = pieces.map(|piece| Scanned::new(piece, &text, range.start().into())).collect();
+        Document::of(Layout { text: rope, part: Some((range, content)), ..Layout::default() }, scanned, options).current
+    }
+
+    fn of(layout: Layout, scanned: Vec<Scanned>, options: Options) -> Document {
         let db = Database::new();
         let module = Module::new(&db, SymbolTable::default(), Vec::new(), options.llvm);
-        let layout = Arc::new(Layout { text: rope, starts: Vec::new() });
         let mut document = Document {
-            current: Snapshot { db, module, layout },
+            current: Snapshot { db, module, layout: Arc::new(layout) },
             chunk_size: options.chunk_size,
             lookaheads: Vec::new(),
             spare: Vec::new(),
             stamps: 0,
+            headings: Vec::new(),
         };
         document.replace_chunks(0..0, scanned);
         document
+    }
+
+    fn set_headings(&mut self, headings: Vec<Section>) {
+        let layout = Arc::make_mut(&mut self.current.layout);
+        (layout.sections, layout.recent_modules) = (sections::sections(&layout.text, &headings), Arc::default());
+        self.headings = headings;
+    }
+
+    /// Reads the lines of an edit again. `removed` is in the old text.
+    fn update_headings(&mut self, removed: TextRange, inserted: TextSize) {
+        let (text, mut headings) = (self.text().clone(), std::mem::take(&mut self.headings));
+        let start = text.line_to_byte(text.byte_to_line(removed.start().into()));
+        let end = text.line_to_byte(text.byte_to_line((removed.start() + inserted).into()) + 1);
+        let lines = ll_syntax::span(start, end);
+        let first = headings.partition_point(|it| it.heading.start() < lines.start());
+        let after = headings.partition_point(|it| it.heading.start() + inserted < lines.end() + removed.len());
+        for range in headings[after..].iter_mut().flat_map(|it| [&mut it.heading, &mut it.title]) {
+            *range = *range + inserted - removed.len();
+        }
+        headings.splice(first..after, sections::headings(&self.slice(lines), lines.start()));
+        self.set_headings(headings);
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -95,6 +149,7 @@ impl Document {
     pub fn set_llvm(&mut self, version: Option<u32>) {
         if self.llvm() != version {
             self.current.module.set_llvm(&mut self.current.db).to(version);
+            Arc::make_mut(&mut self.current.layout).recent_modules = Arc::default();
         }
     }
 
@@ -113,6 +168,8 @@ impl Document {
         for cut in layout.starts[first + 1..].iter_mut().filter(|cut| **cut > range.start()) {
             *cut = if *cut > range.end() { *cut - range.len() + TextSize::of(replacement) } else { range.start() };
         }
+
+        self.update_headings(range, TextSize::of(replacement));
 
         let edit_end = start + replacement.len();
         let mut window_chunks = self.layout.starts.partition_point(|&cut| usize::from(cut) <= edit_end) + 1 - first;
@@ -208,7 +265,8 @@ impl Document {
         if old.stamp == 0 || old.continues != piece.continues || *old.items != *piece.items || old.text != text {
             self.stamps += 1;
             let (text, items) = (text.into(), piece.items.into());
-            chunk.set_source(db).to(Source { text, items, continues: piece.continues, stamp: self.stamps });
+            let source = Source { text, items, continues: piece.continues, stamp: self.stamps, is_read: false.into() };
+            chunk.set_source(db).to(source);
         }
         let continuation = next.filter(|_| piece.continues);
         if chunk.continuation(db) != continuation {

@@ -5,8 +5,9 @@
 
 use std::cmp::Ordering;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use ll_syntax::{Element, Keyword, Kind, MAX_NESTING, Name, Namespace, Node, Symbol, Token, ast};
+use ll_syntax::{Element, Keyword, Kind, MAX_NESTING, Name, Namespace, Node, Symbol, TextRange, Token, ast};
 use rustc_hash::FxHashSet;
 
 use crate::db::{Chunk, Db};
@@ -21,6 +22,8 @@ pub(crate) struct Uses {
     /// Most of all uses in a file with debug info, so they get a small list of their own.
     pub metadata: Box<[u32]>,
     pub others: Box<[Symbol]>,
+    /// Each use of one of `others`, by its index, in that order.
+    places: Box<[(u32, TextRange)]>,
     pub has_foreign_labels: bool,
 }
 
@@ -54,16 +57,56 @@ pub(crate) fn implicit_comdat<'a>(owner: Node<'a>, attribute: Node<'a>) -> Optio
 pub(crate) fn uses(db: &dyn Db, chunk: Chunk) -> Uses {
     let tree = db.tree(chunk);
     let mut metadata = Vec::new();
-    let mut others = FxHashSet::default();
-    for_each_reference(tree.root(), &mut |_, namespace, name| match (namespace, name) {
+    let mut named = Vec::new();
+    let mut add = |token: Token, namespace, name| match (namespace, name) {
         (Namespace::Metadata, Name::Number(number)) => metadata.push(number),
-        (_, name) => _ = others.insert(Symbol::new(namespace, name)),
-    });
+        (_, name) => named.push((Symbol::new(namespace, name), token.range())),
+    };
+    for_each_reference(tree.root(), &mut add);
+    if !tree.errors.is_empty() {
+        tree.root().walk(&mut |element| {
+            for token in element.node().filter(|node| node.kind() == Kind::Error).into_iter().flat_map(Node::tokens) {
+                // In text that did not parse, `%x` may be a type. A number far more likely is a value.
+                let is_type = token.kind() == Kind::Local && token.name().text().is_some();
+                let namespace = token.kind().namespace().or(is_type.then_some(Namespace::Type));
+                namespace.inspect(|&namespace| add(token, namespace, token.name()));
+            }
+            true
+        });
+    }
     metadata.sort_unstable();
     metadata.dedup();
-    let mut others: Box<[_]> = others.into_iter().collect();
-    others.sort_unstable();
-    Uses { metadata: metadata.into(), others, has_foreign_labels: tree.has_foreign_labels }
+    named.sort_unstable_by(|a, b| (&a.0, a.1.start()).cmp(&(&b.0, b.1.start())));
+    let groups = named.chunk_by(|a, b| a.0 == b.0);
+    let others = groups.clone().map(|group| group[0].0.clone()).collect();
+    let places = groups.zip(0..).flat_map(|(group, index)| group.iter().map(move |it| (index, it.1))).collect();
+    chunk.source(db).is_read.store(true, Relaxed);
+    Uses { metadata: metadata.into(), others, places, has_foreign_labels: tree.has_foreign_labels }
+}
+
+/// Visits the uses of a symbol in a chunk, in order.
+pub(crate) fn for_each_use(db: &dyn Db, chunk: Chunk, symbol: &Symbol, mut visit: impl FnMut(TextRange)) {
+    let source = chunk.source(db);
+    // Right after opening, a search of the text spares most chunks their parse. Only an escape can hide a name.
+    if !source.is_read.load(Relaxed) {
+        let (text, name) = (String::from(&source.text), symbol.name.to_string());
+        if !text.contains('\\') && memchr::memmem::find(text.as_bytes(), name.trim_matches('"').as_bytes()).is_none() {
+            return;
+        }
+    }
+    let uses = uses(db, chunk);
+    if let (Namespace::Metadata, Name::Number(number)) = (symbol.namespace, &symbol.name) {
+        if uses.metadata.binary_search(number).is_ok() {
+            let text = String::from(&source.text);
+            let is_defined = |start| source.items.binary_search_by_key(&start, |item| item.name.start()).is_ok();
+            let ids = ll_syntax::tokens(&text).filter(|it| it.kind == Kind::MetadataId);
+            let same = ids.filter(|id| Name::from_token(id.text(&text)) == symbol.name).map(|id| id.range());
+            same.filter(|range| !is_defined(range.start())).for_each(visit);
+        }
+    } else if let Ok(index) = uses.others.binary_search(symbol) {
+        let first = uses.places.partition_point(|place| (place.0 as usize) < index);
+        uses.places[first..].iter().take_while(|place| place.0 as usize == index).for_each(|place| visit(place.1));
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 //! An edit waits for every snapshot to be dropped, and makes their queries unwind with [`crate::Cancelled`].
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ll_syntax::{Item, ItemKind, Kind, Name, Namespace, Node, Parse, Symbol, TextRange, TextSize, Token};
 use rayon::prelude::*;
@@ -14,15 +14,25 @@ use crate::db::{Chunk, Database, Db, Module};
 use crate::diagnostic::Diagnostic;
 use crate::function::Function;
 use crate::imports::{self, Imports};
+use crate::sections::{Content, Section};
 use crate::signature::Signature;
 use crate::symbols::{Site, SymbolTable};
 use crate::{checks, queries};
 
-#[derive(Clone)]
+/// How many sections keep their modules between requests.
+const RECENT_MODULES: usize = 4;
+/// How many chunks a thread takes at a time.
+const BATCH: usize = 16;
+
+#[derive(Clone, Default)]
 pub(crate) struct Layout {
     pub text: Rope,
     /// The offset of each chunk.
     pub starts: Vec<TextSize>,
+    pub sections: Vec<Section>,
+    pub recent_modules: Arc<Mutex<Vec<(TextRange, Snapshot)>>>,
+    /// For the module of a section, what it covers of the text.
+    pub part: Option<(TextRange, Content)>,
 }
 
 #[derive(Clone)]
@@ -65,8 +75,48 @@ impl Snapshot {
         &self.layout.text
     }
 
+    /// What the module covers: the whole text, or one section.
+    pub fn range(&self) -> TextRange {
+        self.layout.part.map_or(ll_syntax::span(0, self.text().len_bytes()), |(range, _)| range)
+    }
+
     pub fn end(&self) -> TextSize {
-        TextSize::new(self.text().len_bytes() as u32)
+        self.range().end()
+    }
+
+    pub fn content(&self) -> Content {
+        self.layout.part.map_or(Content::Module, |(_, content)| content)
+    }
+
+    /// In the order of the text. There are none if the text is one module.
+    pub fn sections(&self) -> &[Section] {
+        &self.layout.sections
+    }
+
+    pub fn section_at(&self, offset: TextSize) -> Option<&Section> {
+        self.sections()[..self.sections().partition_point(|it| it.heading.start() <= offset)].last()
+    }
+
+    /// The module that an offset is in. That of a section in another language is empty.
+    pub fn module_at(&self, offset: TextSize) -> Snapshot {
+        let Some(section) = self.section_at(offset) else { return self.clone() };
+        self.stop_if_stale();
+        let recent = || self.layout.recent_modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent().iter().find(|(range, _)| *range == section.range).map(|(_, module)| module.clone());
+        known.unwrap_or_else(|| {
+            let (module, mut recent) = (crate::Document::section(self, section), recent());
+            recent.insert(0, (section.range, module.clone()));
+            recent.truncate(RECENT_MODULES);
+            module
+        })
+    }
+
+    /// The modules that a range touches.
+    pub fn modules_in(&self, range: TextRange) -> impl Iterator<Item = Snapshot> {
+        let first = self.sections().partition_point(|it| it.range.end() <= range.start());
+        let touched = self.sections()[first..].iter().take_while(move |it| it.heading.start() <= range.end());
+        let whole = self.sections().is_empty().then(|| self.clone());
+        whole.into_iter().chain(touched.map(|section| self.module_at(section.heading.start())))
     }
 
     pub fn slice(&self, range: TextRange) -> Cow<'_, str> {
@@ -98,7 +148,7 @@ impl Snapshot {
     }
 
     fn index_at(&self, offset: TextSize) -> usize {
-        self.layout.starts.partition_point(|&start| start <= offset) - 1
+        self.layout.starts.partition_point(|&start| start <= offset).saturating_sub(1)
     }
 
     fn start_of(&self, chunk: Chunk) -> TextSize {
@@ -152,6 +202,36 @@ impl Snapshot {
             let items = (0..).zip(&chunk.source(&self.db).items);
             let items = items.filter(move |(_, item)| item.kind != ItemKind::Continuation && wanted(item.kind));
             items.map(move |(item, _)| self.place(Site { chunk, item }))
+        })
+    }
+
+    /// Every item's kind and range, chunk by chunk: far quicker than placing each.
+    fn spans(&self) -> impl Iterator<Item = (ItemKind, TextRange)> {
+        self.chunks().iter().zip(&self.layout.starts).flat_map(|(chunk, &start)| {
+            chunk.source(&self.db).items.iter().map(move |item| (item.kind, item.range + start))
+        })
+    }
+
+    /// Each run of items of one kind, with their number.
+    pub fn runs_of(&self, wanted: ItemKind) -> Vec<(TextRange, usize)> {
+        let (mut runs, mut is_in_run) = (Vec::<(TextRange, usize)>::new(), false);
+        for (kind, range) in self.spans() {
+            match runs.last_mut().filter(|_| is_in_run) {
+                _ if kind != wanted => {}
+                Some(run) => *run = (run.0.cover(range), run.1 + 1),
+                None => runs.push((range, 1)),
+            }
+            is_in_run = kind == wanted;
+        }
+        runs
+    }
+
+    /// The text between items, where it is more than a line break.
+    pub fn gaps(&self) -> impl Iterator<Item = TextRange> {
+        let mut end = self.range().start();
+        self.spans().chain([(ItemKind::Other, TextRange::empty(self.end()))]).filter_map(move |(kind, range)| {
+            let gap = TextRange::new(std::mem::replace(&mut end, range.end()), range.start());
+            (kind != ItemKind::Continuation && gap.len() > 2.into()).then_some(gap)
         })
     }
 
@@ -220,22 +300,23 @@ impl Snapshot {
         }
     }
 
+    /// Every use of a symbol in the chunks that a range touches, those in broken lines too.
+    pub fn references_in(&self, symbol: &Symbol, within: TextRange) -> Vec<TextRange> {
+        let mut ranges = Vec::new();
+        for &chunk in self.chunks_in(within) {
+            self.stop_if_stale();
+            imports::for_each_use(&self.db, chunk, symbol, |range| ranges.push(range + self.start_of(chunk)));
+        }
+        ranges
+    }
+
     /// Reads the scope of a function's definition or declaration.
     pub fn with_function<T>(&self, item: &PlacedItem, read: impl FnOnce(&Function) -> T) -> Option<T> {
         queries::with_function(&self.db, item.site, self.start_of(item.site.chunk), read)
     }
 
-    /// Every use of a global, type, comdat or group. This needs every chunk to have been read.
     pub fn references(&self, symbol: &Symbol) -> Vec<TextRange> {
-        let mut ranges = Vec::new();
-        for &chunk in
-            self.chunks().iter().filter(|&&it| imports::uses(&self.db, it).others.binary_search(symbol).is_ok())
-        {
-            imports::for_each_reference(self.tree(chunk).root(), &mut |token, namespace, name| {
-                ranges.extend((Symbol::new(namespace, name) == *symbol).then(|| token.range()));
-            });
-        }
-        ranges
+        self.references_in(symbol, self.range())
     }
 
     /// The `!DIFile` nodes.
@@ -262,8 +343,21 @@ impl Snapshot {
 
     /// Every `blockaddress` and `uselistorder_bb`. This needs every chunk to have been read.
     pub fn block_addresses(&self) -> Vec<BlockAddress> {
+        self.block_addresses_in(self.chunks().iter())
+    }
+
+    /// Those that name a block of one function.
+    pub fn block_addresses_of(&self, function: &Symbol) -> Vec<BlockAddress> {
+        let mut users: Vec<_> = self.references(function).iter().map(|it| self.index_at(it.start())).collect();
+        users.dedup();
+        let mut addresses = self.block_addresses_in(users.into_iter().map(|index| &self.chunks()[index]));
+        addresses.retain(|address| address.function == function.name);
+        addresses
+    }
+
+    fn block_addresses_in<'a>(&self, chunks: impl Iterator<Item = &'a Chunk>) -> Vec<BlockAddress> {
         let mut addresses = Vec::new();
-        for &chunk in self.chunks().iter().filter(|&&chunk| imports::uses(&self.db, chunk).has_foreign_labels) {
+        for &chunk in chunks.filter(|&&chunk| imports::uses(&self.db, chunk).has_foreign_labels) {
             checks::undefined::for_each_foreign_label(self.tree(chunk).root(), |node, function, label| {
                 let (function, block) = (function.name(), label.name());
                 addresses.push(BlockAddress { range: node.range(), function, block, block_range: label.range() });
@@ -297,12 +391,21 @@ impl Snapshot {
         checks::unused::check(self)
     }
 
+    /// Works on many chunks with all processors. The results are in order.
+    pub fn map_in_parallel<T: Send>(&self, chunks: &[Chunk], work: impl Fn(&Snapshot, Chunk) -> T + Sync) -> Vec<T> {
+        let in_turn = |snapshot: &Snapshot, chunks: &[Chunk]| {
+            chunks.iter().inspect(|_| snapshot.stop_if_stale()).map(|&chunk| work(snapshot, chunk)).collect::<Vec<_>>()
+        };
+        if chunks.len() <= BATCH {
+            return in_turn(self, chunks);
+        }
+        let batches: Vec<_> = chunks.chunks(BATCH).map(|chunks| (self.clone(), chunks)).collect();
+        batches.into_par_iter().flat_map_iter(|(snapshot, chunks)| in_turn(&snapshot, chunks)).collect()
+    }
+
     /// Checks the chunks on all processors, so that [`Snapshot::diagnostics`] only has to collect the results.
     pub fn check_in_parallel(&self) {
-        let batches: Vec<_> = self.chunks().chunks(16).map(|chunks| (self.db.clone(), chunks)).collect();
-        batches
-            .into_par_iter()
-            .for_each(|(db, chunks)| chunks.iter().for_each(|&it| _ = queries::diagnostics(&db, it)));
+        self.map_in_parallel(self.chunks(), |snapshot, chunk| _ = queries::diagnostics(&snapshot.db, chunk));
     }
 
     /// Every diagnostic of the document, in the order of the text.

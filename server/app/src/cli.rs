@@ -5,8 +5,10 @@ mod compile;
 mod completions;
 mod diagnose;
 mod fix;
+mod fmt;
 mod inspect;
 mod llvm;
+mod paths;
 mod report;
 
 use std::io::{self, IsTerminal};
@@ -42,6 +44,8 @@ enum Command {
     Check(check::Arguments),
     /// Write an object file, or assembly, bitcode or IR
     Compile(compile::Arguments),
+    /// Lay out files as LLVM prints them, in place
+    Fmt(fmt::Arguments),
     /// Print the resolved module as JSON
     Inspect {
         /// The module, or `-` for stdin
@@ -73,6 +77,7 @@ pub fn main() -> Status {
     let result = match command {
         Some(Command::Check(arguments)) => check::run(&arguments, choice.as_deref()),
         Some(Command::Compile(arguments)) => compile::run(arguments, choice.as_deref()),
+        Some(Command::Fmt(arguments)) => fmt::run(&arguments),
         Some(Command::Inspect { file }) => inspect::run(&file, choice.as_deref()),
         Some(Command::Llvm) => llvm::run(choice.as_deref()),
         Some(Command::Completions { shell }) => completions::run(shell),
@@ -82,12 +87,16 @@ pub fn main() -> Status {
         None => crate::lsp::serve(flag).map(|is_clean| if is_clean { Status::Success } else { Status::HasErrors }),
     };
     result.unwrap_or_else(|error| {
-        // Whoever has closed the pipe has seen enough.
-        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        if !is_closed_pipe(&error) {
             _ = report::write_to_stderr(&report::failure(&error));
         }
         Status::Failed
     })
+}
+
+/// Whoever has closed the pipe has seen enough, and wants no message.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 fn start_llvm(choice: Option<&str>) -> Result<Option<ll_llvm::Llvm>> {

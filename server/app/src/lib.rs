@@ -7,6 +7,7 @@ mod compile;
 mod files;
 pub mod judge;
 mod lsp;
+mod sections;
 mod toolchain;
 
 use std::process::ExitCode;

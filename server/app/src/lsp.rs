@@ -1,16 +1,22 @@
 //! The language server.
 
+mod capabilities;
 mod code_actions;
 mod commands;
 mod convert;
 mod diagnostics;
 mod large_open;
+mod navigation;
 mod open_document;
 mod reading;
+mod refactoring;
+mod semantic_tokens;
 mod server;
 mod session;
 mod sources;
 mod transport;
+mod workspace;
+mod writing;
 
 use std::time::Duration;
 

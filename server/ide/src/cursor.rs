@@ -72,3 +72,11 @@ pub(crate) fn statement_at(tree: &Tree, offset: TextSize) -> Option<Node<'_>> {
     };
     path.get(depth).copied()
 }
+
+/// The index of the statement at an offset, or else of the first on its line.
+pub(crate) fn statement_index(snapshot: &Snapshot, function: &Function, offset: TextSize) -> Option<usize> {
+    let line = crate::line_range(snapshot.text(), offset);
+    let after = |offset| function.statements.partition_point(|it| it.range().end() < offset);
+    let is_here = |&index: &usize| function.statements.get(index).is_some_and(|it| it.range().start() <= line.end());
+    [after(offset), after(line.start())].into_iter().find(is_here)
+}

@@ -15,7 +15,7 @@ impl Write for Bounded {
     }
 }
 
-pub(crate) fn demangle(name: &Name) -> Option<String> {
+pub fn demangle(name: &Name) -> Option<String> {
     // `\01` tells LLVM to leave a name as it is.
     let symbol = name.text().filter(|text| text.len() <= MAX_BYTES)?.trim_start_matches("\\01");
     let mut text = Bounded(String::new());

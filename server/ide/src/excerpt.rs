@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use ll_analysis::{PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange, TextSize, span};
+use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange, TextSize};
 use ropey::Rope;
 
 pub use repair::{Repairs, stops_parser};
@@ -36,8 +36,8 @@ pub struct Draft {
 impl Draft {
     pub fn module(snapshot: &Snapshot) -> Draft {
         let has_mark = snapshot.text().get_char(0) == Some('\u{FEFF}');
-        let mut draft =
-            Draft { ranges: vec![span(if has_mark { 3 } else { 0 }, snapshot.end().into())], ..Draft::default() };
+        let start = snapshot.range().start().max(if has_mark { 3 } else { 0 }.into()).min(snapshot.end());
+        let mut draft = Draft { ranges: vec![TextRange::new(start, snapshot.end())], ..Draft::default() };
         // The C API's parser does not check summaries, and trips over some valid ones.
         for item in snapshot.items_where(|kind| kind == ItemKind::Summary) {
             let tree = snapshot.tree_at(item.range.start());

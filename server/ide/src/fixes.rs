@@ -13,6 +13,7 @@ use ll_syntax::TextRange;
 use rustc_hash::FxHashSet;
 
 pub use declare::{Call, undeclared_intrinsic_at};
+pub(crate) use opaque_pointers::convert as opaque_pointers;
 pub use opaque_pointers::opaque_pointers_at;
 
 use crate::text_edit::{TextEdit, text_edits};
@@ -23,6 +24,7 @@ const PROVIDERS: &[fn(&Snapshot, &Diagnostic) -> Option<Fix>] =
 
 /// The best first.
 pub fn fixes(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Vec<Fix> {
+    let snapshot = &snapshot.module_at(diagnostic.range.start());
     diagnostic
         .fixes
         .iter()
@@ -40,13 +42,18 @@ pub fn safe_edits(
     from_llvm: impl Iterator<Item = Fix>,
 ) -> (Vec<TextEdit>, usize) {
     let safe_fix = |diagnostic: &Diagnostic| {
-        let costly = PROVIDERS.iter().filter_map(|provide| provide(snapshot, diagnostic));
+        let module = snapshot.module_at(diagnostic.range.start());
+        let costly = PROVIDERS.iter().filter_map(|provide| provide(&module, diagnostic));
         diagnostic.fixes.iter().cloned().chain(costly).find(|fix| fix.keeps_meaning)
     };
     let mut taken = BTreeMap::new();
     let (mut declared, mut count) = (FxHashSet::default(), 0);
+    let module_of = |fix: &Fix| Some(snapshot.section_at(fix.edits.first()?.range().start())?.range);
     // Two calls to one intrinsic need one declaration.
-    for fix in diagnostics.iter().filter_map(safe_fix).chain(from_llvm.filter(|fix| declared.insert(fix.title.clone())))
+    for fix in diagnostics
+        .iter()
+        .filter_map(safe_fix)
+        .chain(from_llvm.filter(|fix| declared.insert((fix.title.clone(), module_of(fix)))))
     {
         let edits = text_edits(snapshot, &fix.edits);
         let overlaps = |range: TextRange| {

@@ -13,12 +13,12 @@ pub(crate) struct Fixture {
 
 /// The text in one chunk, and cut wherever it can be.
 pub(crate) fn fixtures(marked_text: &str) -> [Fixture; 2] {
-    let (mut text, mut cursor, mut marked, mut open) = (String::new(), 0, Vec::new(), 0);
+    let (mut text, mut cursor, mut marked, mut open) = (String::new(), 0, Vec::new(), Vec::new());
     for c in marked_text.chars() {
         match c {
             '¦' => cursor = text.len(),
-            '«' => open = text.len(),
-            '»' => marked.push(span(open, text.len())),
+            '«' => open.push(text.len()),
+            '»' => marked.push(span(open.pop().unwrap(), text.len())),
             _ => text.push(c),
         }
     }

@@ -1,19 +1,25 @@
 //! The features, one module each. A snapshot and byte offsets go in, and plain data comes out: this crate knows
 //! nothing of LSP, files or libLLVM, so the server and the command line share it.
 
+pub mod completion;
 mod cursor;
 mod debug_info;
 mod definition;
 mod demangle;
+pub mod dumps;
 pub mod excerpt;
+pub mod filecheck;
 pub mod fixes;
+mod format;
 mod hover;
 mod inlay_hints;
 pub mod inspect;
 mod limit;
 mod metadata;
+pub mod navigate;
 mod position;
 mod properties;
+pub mod refactor;
 pub mod source;
 mod text;
 mod text_edit;
@@ -24,9 +30,11 @@ mod fixture;
 
 pub use debug_info::{SourceFile, SourcePosition};
 pub use definition::{Definition, definition};
+pub use demangle::demangle;
+pub use format::{Formatted, format};
 pub use hover::{Context, Hover, Paragraph, hover};
 pub use inlay_hints::{Hint, HintKinds, inlay_hints};
 pub use limit::{MAX_SHOWN, keep_most_severe};
 pub use position::{Position, Unit, line_range, offset_of, position_of};
 pub use text::{fence_for, start_of};
-pub use text_edit::{TextEdit, apply, text_edits};
+pub use text_edit::{TextEdit, apply, coalesce, text_edits};

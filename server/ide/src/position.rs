@@ -22,6 +22,7 @@ impl Unit {
     fn count_before(self, text: &Rope, byte: usize) -> usize {
         match self {
             Unit::Utf8 => byte,
+            _ if text.len_bytes() == text.len_chars() => byte,
             Unit::Utf16 => text.char_to_utf16_cu(text.byte_to_char(byte)),
             Unit::Character => text.byte_to_char(byte),
         }

@@ -12,6 +12,10 @@ pub fn start_of(snapshot: &Snapshot, range: TextRange, limit: u32) -> Cow<'_, st
     snapshot.slice(span(range.start().into(), rope.char_to_byte(rope.byte_to_char(end.into()))))
 }
 
+pub(crate) fn is_blank(snapshot: &Snapshot, range: TextRange) -> bool {
+    snapshot.text().bytes_at(range.start().into()).take(range.len().into()).all(|byte| byte.is_ascii_whitespace())
+}
+
 /// On one line, and cut after `limit` characters.
 pub(crate) fn shortened(text: impl Display, limit: usize) -> String {
     let text = text.to_string();

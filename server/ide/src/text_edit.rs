@@ -5,21 +5,55 @@ use ll_syntax::{TextRange, TextSize, span};
 
 use crate::position::line_range;
 
+const MAX_EDITS: usize = 5000;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TextEdit {
     pub range: TextRange,
     pub text: String,
 }
 
-/// In the order of the text.
-pub fn text_edits(snapshot: &Snapshot, edits: &[Edit]) -> Vec<TextEdit> {
+/// That of the file's first line.
+pub(crate) fn line_break(snapshot: &Snapshot) -> &'static str {
     let rope = snapshot.text();
-    let first_break = TextRange::new(line_range(rope, 0.into()).end(), span(0, rope.line_to_byte(1)).end());
-    let line_end = Some(snapshot.slice(first_break)).filter(|it| !it.is_empty()).unwrap_or("\n".into());
-    let in_file_style =
-        |edit: TextEdit| TextEdit { text: edit.text.replace("\r\n", "\n").replace('\n', &line_end), ..edit };
+    let first_break = span(line_range(rope, 0.into()).end().into(), rope.line_to_byte(1));
+    ["\r\n", "\r"].into_iter().find(|it| snapshot.slice(first_break) == *it).unwrap_or("\n")
+}
+
+/// In the order of the text. An edit inside text that another replaces is left out.
+pub fn text_edits(snapshot: &Snapshot, edits: &[Edit]) -> Vec<TextEdit> {
+    let line_end = line_break(snapshot);
+    let in_file_style = |edit: TextEdit| match edit.text.contains('\n') {
+        true => TextEdit { text: edit.text.replace("\r\n", "\n").replace('\n', line_end), ..edit },
+        false => edit,
+    };
     let mut edits: Vec<_> = edits.iter().map(|edit| in_file_style(replacement(snapshot, edit))).collect();
-    edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
+    edits.sort_by_key(|edit| (edit.range.start(), !edit.range.is_empty(), std::cmp::Reverse(edit.range.end())));
+    edits.dedup_by(|inner, outer| {
+        let overlaps = inner.range.start() < outer.range.end();
+        if overlaps && inner.text.is_empty() && outer.text.is_empty() {
+            outer.range = outer.range.cover(inner.range);
+        }
+        overlaps
+    });
+    edits
+}
+
+/// Joins the nearest neighbours, with the text between them, until there are few enough for an editor.
+pub fn coalesce(snapshot: &Snapshot, mut edits: Vec<TextEdit>) -> Vec<TextEdit> {
+    if edits.len() <= MAX_EDITS {
+        return edits;
+    }
+    let mut gaps: Vec<_> = edits.windows(2).map(|pair| pair[1].range.start() - pair[0].range.end()).collect();
+    let widest = *gaps.select_nth_unstable(edits.len() - MAX_EDITS - 1).1;
+    edits.dedup_by(|next, joined| {
+        let between = TextRange::new(joined.range.end(), next.range.start());
+        if between.len() <= widest {
+            joined.text.extend([&*snapshot.slice(between), &next.text]);
+            joined.range = joined.range.cover(next.range);
+        }
+        between.len() <= widest
+    });
     edits
 }
 

@@ -72,7 +72,7 @@ fn late_error(snapshot: &Snapshot, token: TextRange, message: &str) -> Option<Te
 
 /// Where to report what belongs to the module as a whole.
 pub fn module_start(snapshot: &Snapshot) -> TextRange {
-    let first = snapshot.items_where(|_| true).next().map_or(TextSize::new(0), |item| item.range.start());
+    let first = snapshot.items_where(|_| true).next().map_or(snapshot.range().start(), |item| item.range.start());
     TextRange::new(first, line_range(snapshot.text(), first).end().max(first))
 }
 

@@ -170,8 +170,8 @@ fn cost(source: &str, document: &mut Document, anchor: &str, text: &str) -> (usi
 #[test]
 fn an_edit_in_a_body_reruns_only_its_chunk() {
     let (text, mut document) = chain();
-    // The chunk's uses, and its diagnostics.
-    assert_eq!(cost(&text, &mut document, "%b = call i32 @f50", "%c = add i32 %gone, 1 "), (2, 1));
+    // The chunk's uses, the two queries that read them and come out the same, and its diagnostics.
+    assert_eq!(cost(&text, &mut document, "%b = call i32 @f50", "%c = add i32 %gone, 1 "), (4, 1));
 }
 
 #[test]

@@ -8,6 +8,14 @@ const RESULT: u8 = 4;
 const VALUE: u8 = PARAMETER | RESULT;
 
 impl Attribute {
+    pub fn fits_function(self) -> bool {
+        self.facts().0 & FUNCTION != 0
+    }
+
+    pub fn fits_result(self) -> bool {
+        self.facts().0 & RESULT != 0
+    }
+
     pub fn fits_parameter(self) -> bool {
         self.facts().0 & PARAMETER != 0
     }

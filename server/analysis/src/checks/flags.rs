@@ -11,13 +11,16 @@ const FLOAT_PREDICATES: &[&str] = &[
     "oeq", "one", "olt", "ogt", "ole", "oge", "ord", "uno", "ueq", "une", "ult", "ugt", "ule", "uge", "true", "false",
 ];
 
-pub(super) fn check(checker: &mut Checker, operation: &Operation) {
-    let opcode = operation.opcode;
-    let predicates = match opcode {
+pub fn predicates(opcode: Opcode) -> &'static [&'static str] {
+    match opcode {
         Opcode::ICmp => INTEGER_PREDICATES,
         Opcode::FCmp => FLOAT_PREDICATES,
         _ => &[],
-    };
+    }
+}
+
+pub(super) fn check(checker: &mut Checker, operation: &Operation) {
+    let (opcode, predicates) = (operation.opcode, predicates(operation.opcode));
     for flag in operation.syntax.flags() {
         match flag.word() {
             Word::Unknown => {

@@ -1,17 +1,15 @@
 //! `ll-analyzer check`
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ll_analysis::{Diagnostic, Severity, count};
 use ll_llvm::Llvm;
 
-use super::diagnose::{diagnose, open};
+use super::diagnose::{diagnose, has_fragments, open};
+use super::paths::{find_files, for_each_in_order};
 use super::report::{self, Format};
 use super::{Status, fix};
 use crate::files::{self, SourceFile};
@@ -45,6 +43,8 @@ struct Checked {
     errors: usize,
     warnings: usize,
     fixes: usize,
+    /// Why the file does not pass even without errors.
+    unseen: Option<anyhow::Error>,
 }
 
 pub fn run(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
@@ -63,14 +63,15 @@ pub fn run(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
     let check = |path: &Result<PathBuf, String>| {
         check_file(path.as_ref().map_err(|reason| anyhow!("{reason}"))?, arguments, llvm.as_ref())
     };
-    let printed = for_each_in_order(&paths, check, |result| {
+    let printed = for_each_in_order(&paths, check, |mut result| {
         progress.inc(1);
-        let (text, is_json) = tally.add(result, arguments.format);
-        match is_json {
+        let unseen = result.as_mut().ok().and_then(|checked| checked.unseen.take());
+        let mut reports = std::iter::once(result).chain(unseen.map(Err)).map(|it| tally.add(it, arguments.format));
+        reports.try_for_each(|(text, is_json)| match is_json {
             _ if text.is_empty() => Ok(()),
             true => progress.suspend(|| std::io::stdout().write_all(text.as_bytes())),
             false => progress.suspend(|| report::write_to_stderr(&text)),
-        }
+        })
     });
     progress.finish_and_clear();
     printed?;
@@ -78,63 +79,6 @@ pub fn run(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
         report::write_to_stderr(&tally.summary(llvm.as_ref()))?;
     }
     Ok(tally.status())
-}
-
-/// Runs `work` on all processors, and hands the results to `take` in order, as soon as it can.
-fn for_each_in_order<T: Sync, R: Send>(
-    inputs: &[T],
-    work: impl Fn(&T) -> R + Sync,
-    mut take: impl FnMut(R) -> std::io::Result<()>,
-) -> std::io::Result<()> {
-    let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::channel());
-    std::thread::scope(|scope| {
-        // These threads mostly wait for LLVM, which must not block the pool that large files are checked on.
-        for sender in std::iter::repeat_n(sender, inputs.len().min(rayon::current_num_threads() + 1)) {
-            let (next, work) = (&next, &work);
-            std::thread::Builder::new().stack_size(crate::STACK_SIZE).spawn_scoped(scope, move || {
-                let mut turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                turns.try_for_each(|index| sender.send((index, work(inputs.get(index)?))).ok());
-            })?;
-        }
-        let (mut waiting, mut taken) = (BTreeMap::new(), 0);
-        for (index, result) in results {
-            waiting.insert(index, result);
-            while let Some(result) = waiting.remove(&taken) {
-                take(result)?;
-                taken += 1;
-            }
-        }
-        Ok(())
-    })
-}
-
-/// Each file once. A folder is searched whole, ignored and hidden files too: IR is mostly build output.
-fn find_files(paths: &[PathBuf]) -> Vec<Result<PathBuf, String>> {
-    let mut found = Vec::new();
-    for path in paths {
-        if files::is_standard_stream(path) || !path.is_dir() {
-            found.push(Ok(path.clone()));
-            continue;
-        }
-        let before = found.len();
-        for entry in ignore::WalkBuilder::new(path).standard_filters(false).sort_by_file_path(Ord::cmp).build() {
-            match entry.map(ignore::DirEntry::into_path) {
-                Ok(path) if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll")) && path.is_file() => {
-                    found.push(Ok(path))
-                }
-                Ok(_) => {}
-                Err(error) => found.push(Err(format!("cannot search `{}`: {error}", path.display()))),
-            }
-        }
-        if found.len() == before {
-            found.push(Err(format!("there is no `.ll` file in `{}`", path.display())));
-        }
-    }
-    let mut seen = std::collections::HashSet::new();
-    found.retain(|path| {
-        path.as_ref().map_or(true, |path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())))
-    });
-    found
 }
 
 fn check_file(path: &Path, arguments: &Arguments, llvm: Option<&Llvm>) -> Result<Checked> {
@@ -155,7 +99,10 @@ fn check_file(path: &Path, arguments: &Arguments, llvm: Option<&Llvm>) -> Result
     };
     let number = |severity| diagnostics.iter().filter(|it: &&Diagnostic| it.severity() == severity).count();
     let report = report::diagnostics(&file.name, &document, &diagnostics, arguments.format);
-    Ok(Checked { report, errors: number(Severity::Error), warnings: number(Severity::Warning), fixes })
+    let unseen = (llvm.is_some() && has_fragments(&document)).then(|| {
+        anyhow!("LLVM cannot check `{}`: its dumps leave out the rest of their module\nPass `--llvm none`, or dump with `-print-module-scope`.", file.name)
+    });
+    Ok(Checked { report, errors: number(Severity::Error), warnings: number(Severity::Warning), fixes, unseen })
 }
 
 impl Tally {

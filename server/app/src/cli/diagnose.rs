@@ -1,7 +1,7 @@
 //! All that there is to say of one text: our own diagnostics and LLVM's.
 
 use anyhow::Result;
-use ll_analysis::{Diagnostic, Document, Options, Snapshot};
+use ll_analysis::{Diagnostic, Document, Options, SectionKind, Snapshot};
 use ll_ide::excerpt::Draft;
 use ll_ide::verdict::add_version_advice;
 use ll_llvm::{Control, Llvm};
@@ -17,6 +17,25 @@ pub fn open(text: &str, llvm: Option<&Llvm>) -> Document {
 }
 
 pub fn diagnose(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagnostic>> {
+    let mut all = ll_ide::filecheck::diagnostics(snapshot);
+    for module in snapshot.modules_in(snapshot.range()) {
+        all.extend(diagnose_module(&module, llvm)?);
+    }
+    all.sort_by_key(|diagnostic| diagnostic.range.start());
+    Ok(all)
+}
+
+/// Whether some dumps are too incomplete for LLVM to read.
+pub fn has_fragments(snapshot: &Snapshot) -> bool {
+    let is_fragment = |module: Snapshot| ll_ide::dumps::excuse(&module, &mut module.diagnostics());
+    snapshot.sections().iter().any(|it| it.kind == SectionKind::Dump)
+        && snapshot.modules_in(snapshot.range()).any(is_fragment)
+}
+
+fn diagnose_module(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagnostic>> {
+    if snapshot.range().len() < snapshot.text().len_bytes().try_into()? {
+        return Ok(crate::sections::diagnose(snapshot, llvm, Control::FOREGROUND)?);
+    }
     let is_large = snapshot.text().len_bytes() > LARGE_TEXT;
     let Some(llvm) = llvm else {
         if is_large {
@@ -36,6 +55,5 @@ pub fn diagnose(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagnost
     all.retain(|own| !judgement.overrules(snapshot, own));
     all.iter_mut().for_each(|own| add_version_advice(snapshot, own, installed_versions));
     all.extend(judgement.diagnostics);
-    all.sort_by_key(|diagnostic| diagnostic.range.start());
     Ok(all)
 }

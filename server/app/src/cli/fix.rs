@@ -24,7 +24,9 @@ pub fn fix(mut text: String, llvm: Option<&Llvm>) -> Result<Fixed> {
         let document = open(&text, llvm);
         let remaining = diagnose(&document, llvm)?;
         let intrinsics = remaining.iter().filter(|it| it.code == Code::UndefinedGlobal).filter_map(|it| {
-            Judge::new(llvm?, &*document, Control::FOREGROUND).declare_intrinsic(it.range.start()).ok()?
+            Judge::new(llvm?, &document.module_at(it.range.start()), Control::FOREGROUND)
+                .declare_intrinsic(it.range.start())
+                .ok()?
         });
         let (edits, applied) = fixes::safe_edits(&document, &remaining, intrinsics);
         if applied == 0 || rounds == MAX_ROUNDS {

@@ -5,9 +5,9 @@ use ll_ide::fixes;
 use ll_llvm::{Control, Failure, Llvm};
 use tower_lsp_server::ls_types as lsp;
 
+use super::capabilities::Abilities;
 use super::convert::Lines;
 use super::open_document::{Overruled, Revision};
-use super::session::Abilities;
 use crate::judge::{Judge, Source};
 
 /// A selection may hold thousands of diagnostics.
@@ -15,7 +15,6 @@ const MAX_DIAGNOSTICS: usize = 20;
 
 pub struct Request<'a> {
     revision: &'a Revision,
-    version: i32,
     abilities: Abilities,
     llvm: Option<&'a Llvm>,
     from_llvm: Vec<Diagnostic>,
@@ -32,14 +31,12 @@ impl<'r> Request<'r> {
     ) -> Self {
         let state = revision.document.state.lock();
         let (from_llvm, overruled) = (state.from_llvm.clone(), state.overruled.clone());
-        Request { revision, version: state.version, abilities, llvm, from_llvm, overruled, params }
+        Request { revision, abilities, llvm, from_llvm, overruled, params }
     }
 
-    pub fn answer(&self) -> Result<Vec<lsp::CodeActionOrCommand>, Failure> {
+    pub fn answer(&self) -> Result<Vec<lsp::CodeAction>, Failure> {
         let only = self.params.context.only.as_ref();
-        let is_asked = |kind: &lsp::CodeActionKind| {
-            only.is_some_and(|only| only.iter().any(|it| kind.as_str().starts_with(it.as_str())))
-        };
+        let is_asked = |kind: &_| is_asked(self.params, kind);
         let mut actions = Vec::new();
         if only.is_none() || is_asked(&lsp::CodeActionKind::QUICKFIX) {
             actions = self.quick_fixes()?;
@@ -48,7 +45,7 @@ impl<'r> Request<'r> {
         if is_asked(&FIX_ALL) || (only.is_none() && actions.iter().any(|action| action.is_preferred == Some(true))) {
             actions.extend(self.fix_all()?);
         }
-        Ok(actions.into_iter().map(lsp::CodeActionOrCommand::CodeAction).collect())
+        Ok(actions)
     }
 
     fn lines<'a>(&self, snapshot: &'a Snapshot) -> Lines<'a> {
@@ -67,9 +64,14 @@ impl<'r> Request<'r> {
     fn quick_fixes(&self) -> Result<Vec<lsp::CodeAction>, Failure> {
         let range = self.revision.read(|snapshot| self.lines(snapshot).text_range(self.params.range))?;
         let intrinsic = self.declare_intrinsic(range.start())?;
+        let filecheck = self.revision.whole().read(ll_ide::filecheck::diagnostics)?;
         self.revision.read(|snapshot| {
-            let own = snapshot.chunks_around(range).iter().flat_map(|&chunk| snapshot.diagnostics_in(chunk));
-            let here = self.shown(own.chain(snapshot.duplicates())).filter(|it| it.range.intersect(range).is_some());
+            let mut own: Vec<_> =
+                snapshot.chunks_around(range).iter().flat_map(|&chunk| snapshot.diagnostics_in(chunk)).collect();
+            ll_ide::dumps::excuse(snapshot, &mut own);
+            let here = self
+                .shown(own.into_iter().chain(snapshot.duplicates()).chain(filecheck))
+                .filter(|it| it.range.intersect(range).is_some());
             let mut offers: Vec<(Fix, Option<Diagnostic>)> = Vec::new();
             for diagnostic in here.take(MAX_DIAGNOSTICS) {
                 let declare = intrinsic.clone().filter(|_| diagnostic.code == Code::UndefinedGlobal);
@@ -102,7 +104,11 @@ impl<'r> Request<'r> {
     }
 
     fn fix_all(&self) -> Result<Option<lsp::CodeAction>, Failure> {
-        let all: Vec<_> = self.revision.read(|snapshot| self.shown(snapshot.diagnostics().into_iter()).collect())?;
+        let all: Vec<_> = self.revision.read(|snapshot| {
+            let mut own = snapshot.diagnostics();
+            ll_ide::dumps::excuse(snapshot, &mut own);
+            self.shown(own.into_iter()).collect()
+        })?;
         let undefined = all.iter().filter(|it| it.code == Code::UndefinedGlobal);
         let intrinsics = undefined.map(|it| self.declare_intrinsic(it.range.start())).collect::<Result<Vec<_>, _>>()?;
         self.revision.read(|snapshot| {
@@ -118,17 +124,14 @@ impl<'r> Request<'r> {
         kind: lsp::CodeActionKind,
         edits: Vec<ll_ide::TextEdit>,
     ) -> lsp::CodeAction {
-        let (uri, edits) = (self.revision.document.uri.clone(), self.lines(snapshot).edits(edits));
-        let edit = if self.abilities.versioned_edits {
-            let text_document = lsp::OptionalVersionedTextDocumentIdentifier { uri, version: Some(self.version) };
-            let edit =
-                lsp::TextDocumentEdit { text_document, edits: edits.into_iter().map(lsp::OneOf::Left).collect() };
-            lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![edit])), ..Default::default() }
-        } else {
-            lsp::WorkspaceEdit::new([(uri, edits)].into())
-        };
+        let edit = self.revision.workspace_edit(snapshot, self.abilities, edits);
         lsp::CodeAction { title: format!("{title:.200}"), kind: Some(kind), edit: Some(edit), ..Default::default() }
     }
+}
+
+/// Whether the client has named this kind of action.
+pub fn is_asked(params: &lsp::CodeActionParams, kind: &lsp::CodeActionKind) -> bool {
+    params.context.only.iter().flatten().any(|it| kind.as_str().starts_with(it.as_str()))
 }
 
 pub const FIX_ALL: lsp::CodeActionKind = lsp::CodeActionKind::new("source.fixAll.ll-analyzer");

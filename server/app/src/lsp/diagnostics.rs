@@ -4,6 +4,7 @@
 //! The next edit aborts the task, so nothing is published for an older version.
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use ll_analysis::{Chunk, Diagnostic, Snapshot};
 use ll_ide::excerpt::Draft;
 use ll_llvm::{Control, Failure, Llvm};
 use ll_syntax::{ItemKind, TextRange};
+use rustc_hash::FxBuildHasher;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
@@ -27,6 +29,8 @@ const HEAD_START: Duration = Duration::from_millis(12);
 const PAUSE: Duration = Duration::from_millis(400);
 /// How long our own results wait for LLVM's, where sending them alone would make one of LLVM's flicker.
 const HOLD: Duration = Duration::from_millis(250);
+/// A dump of every pass may have thousands of sections, which LLVM has printed itself.
+const MAX_JUDGED_SECTIONS: usize = 200;
 const LLVM_START: Duration = Duration::from_secs(2);
 
 pub fn start(session: &Arc<Session>, document: &Arc<OpenDocument>) {
@@ -53,6 +57,9 @@ impl Pass {
             sleep(LLVM_START).await;
         }
         let llvm = self.session.llvm.borrow().ready();
+        if !self.revision.document.state.lock().document.sections().is_empty() {
+            return self.check_sections(llvm).await;
+        }
         let (edited, is_small, is_swept) = {
             let state = self.revision.document.state.lock();
             (state.edited.clone(), state.document.text().len_bytes() <= SMALL_TEXT, state.is_swept)
@@ -81,6 +88,42 @@ impl Pass {
             self.publish().await;
             release_memory();
         }
+        Ok(())
+    }
+
+    /// Checks the sections whose text is new.
+    async fn check_sections(&self, llvm: Option<Arc<Llvm>>) -> Result<(), Failure> {
+        let known = self.revision.document.state.lock().sections.clone();
+        let check = move |revision: &Revision| {
+            let control = Control { is_cancelled: &|| revision.is_stale(), is_background: false };
+            let (sections, mut all) =
+                revision.read(|it| (it.sections().to_vec(), ll_ide::filecheck::diagnostics(it)))?;
+            let llvm = llvm.as_deref().filter(|_| sections.len() <= MAX_JUDGED_SECTIONS);
+            let mut seen = HashSet::new();
+            for section in sections {
+                let start = section.range.start();
+                let key = revision
+                    .read(|it| FxBuildHasher.hash_one((section.content(it.text()) as u8, it.slice(section.range))))?;
+                let mut found = known.lock().get(&key).cloned();
+                if found.is_none() {
+                    // A section's module is a copy, so no edit waits for it.
+                    let mut new = crate::sections::diagnose(&revision.read(|it| it.module_at(start))?, llvm, control)?;
+                    new.iter_mut().flat_map(Diagnostic::ranges_mut).for_each(|range| *range -= start);
+                    known.lock().insert(key, found.insert(new).clone());
+                }
+                let mut found = found.unwrap_or_default();
+                found.iter_mut().flat_map(Diagnostic::ranges_mut).for_each(|range| *range += start);
+                all.extend(found);
+                seen.insert(key);
+            }
+            known.lock().retain(|key, _| seen.contains(key));
+            llvm.inspect(|llvm| llvm.keep_warm());
+            Ok(all)
+        };
+        let all = self.blocking(Some(&self.session.quick_checks), check).await?;
+        let (from_llvm, own): (_, Vec<_>) = all.into_iter().partition(|it| it.code.source() == "llvm");
+        (*self.own.lock(), self.revision.document.state.lock().from_llvm) = (own.into(), from_llvm);
+        self.publish().await;
         Ok(())
     }
 
@@ -223,7 +266,7 @@ impl Pass {
             let lines = Lines { text: state.document.text(), unit: self.session.abilities().unit };
             let converted = all.iter().map(|diagnostic| lines.diagnostic(&document.uri, diagnostic)).collect();
             state.published = Some(all.into());
-            (converted, state.version)
+            (converted, self.revision.version)
         };
         self.session.client.publish_diagnostics(document.uri.clone(), diagnostics, Some(version)).await;
     }
@@ -242,6 +285,7 @@ fn own_diagnostics(snapshot: &Snapshot, chunks: &[Chunk], with_unused: bool) -> 
         all.extend(snapshot.diagnostics_in(chunk));
         marked.extend((all.len() > before).then_some(chunk));
     }
+    all.extend(ll_ide::filecheck::diagnostics(snapshot));
     if with_unused {
         all.extend(snapshot.unused_symbols());
     }

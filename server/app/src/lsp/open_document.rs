@@ -1,17 +1,19 @@
 //! A document that the editor has open, and what is remembered of it from one version to the next.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering};
 
 use ll_analysis::{Cancelled, Chunk, Code, Diagnostic, Document, Snapshot};
+use ll_ide::Unit;
 use ll_llvm::Failure;
 use ll_syntax::{TextRange, TextSize, span};
 use parking_lot::Mutex;
 use tokio::task::AbortHandle;
-use tower_lsp_server::ls_types::Uri;
+use tower_lsp_server::ls_types::{Position, Uri};
 
+use super::convert::Lines;
 use crate::judge::Source;
 
 /// After a change in more places, the rest waits for the check of the whole module.
@@ -25,12 +27,14 @@ pub struct OpenDocument {
     revision: AtomicU64,
     /// Counts those of them that leave the text as it is.
     llvm_changes: AtomicU64,
+    /// The client's number for the text.
+    pub version: AtomicI32,
+    /// Where the user was last seen.
+    focus: AtomicU32,
 }
 
 pub struct State {
     pub document: Document,
-    /// The client's number for the text.
-    pub version: i32,
     /// Where the text has changed since LLVM last looked.
     pub edited: Vec<TextRange>,
     /// The chunks that had diagnostics. They are checked first, so that theirs do not flicker.
@@ -42,6 +46,8 @@ pub struct State {
     /// An edit has taken one of those away that LLVM may well find again.
     pub lost_from_llvm: bool,
     pub overruled: Overruled,
+    /// For a text with sections, the diagnostics of each by the hash of its text, with offsets from its start.
+    pub sections: Arc<Mutex<HashMap<u64, Vec<Diagnostic>>>>,
     /// What the client has been sent for this version.
     pub published: Option<Arc<[Diagnostic]>>,
     pub task: Option<AbortHandle>,
@@ -65,13 +71,13 @@ impl OpenDocument {
     pub fn new(uri: Uri, document: Document, version: i32) -> Arc<OpenDocument> {
         let state = State {
             document,
-            version,
             edited: Vec::new(),
             marked: Vec::new(),
             is_swept: false,
             from_llvm: Vec::new(),
             lost_from_llvm: false,
             overruled: Overruled::default(),
+            sections: Arc::default(),
             published: None,
             task: None,
         };
@@ -80,6 +86,8 @@ impl OpenDocument {
             state: Mutex::new(state),
             revision: AtomicU64::new(0),
             llvm_changes: AtomicU64::new(0),
+            version: version.into(),
+            focus: AtomicU32::new(0),
         })
     }
 
@@ -94,14 +102,19 @@ impl OpenDocument {
 
     pub fn current(self: &Arc<Self>) -> Revision {
         let (number, llvm_changes) = (self.revision.load(Ordering::Relaxed), self.llvm_changes.load(Ordering::Relaxed));
-        Revision { document: self.clone(), number, text_number: number - llvm_changes }
+        let version = self.version.load(Ordering::Relaxed);
+        Revision { document: self.clone(), version, number, text_number: number - llvm_changes, place: None }
+    }
+
+    pub fn focus(&self) -> TextSize {
+        self.focus.load(Ordering::Relaxed).into()
     }
 
     pub fn set_llvm(&self, version: Option<u32>) {
         self.change(|state| {
             self.llvm_changes.fetch_add(1, Ordering::Relaxed);
             state.document.set_llvm(version);
-            (state.from_llvm, state.overruled) = Default::default();
+            (state.from_llvm, state.overruled, state.sections) = Default::default();
         });
     }
 }
@@ -143,8 +156,11 @@ impl State {
 #[derive(Clone)]
 pub struct Revision {
     pub document: Arc<OpenDocument>,
+    pub version: i32,
     number: u64,
     text_number: u64,
+    /// With a place, reading gives the module there, and not the whole text.
+    place: Option<TextSize>,
 }
 
 impl Revision {
@@ -152,7 +168,7 @@ impl Revision {
     pub fn answer<T>(&self, answer: impl Fn(&Revision) -> Result<T, Failure>) -> Result<T, Failure> {
         loop {
             let state = self.document.state.lock();
-            let current = self.document.current();
+            let current = Revision { place: self.place, ..self.document.current() };
             drop(state);
             if current.text_number != self.text_number {
                 return Err(Failure::Cancelled);
@@ -162,6 +178,17 @@ impl Revision {
                 result => return result,
             }
         }
+    }
+
+    /// The module at a position, and the position's offset.
+    pub fn at(&self, position: Position, unit: Unit) -> Result<(Revision, TextSize), Failure> {
+        let offset = self.whole().read(|snapshot| Lines { text: snapshot.text(), unit }.offset(position))?;
+        self.document.focus.store(offset.into(), Ordering::Relaxed);
+        Ok((Revision { place: Some(offset), ..self.clone() }, offset))
+    }
+
+    pub fn whole(&self) -> Revision {
+        Revision { place: None, ..self.clone() }
     }
 
     pub fn is_stale(&self) -> bool {
@@ -174,6 +201,10 @@ impl Source for Revision {
         let state = self.document.state.lock();
         let snapshot = (!self.is_stale()).then(|| state.document.snapshot()).ok_or(Failure::Cancelled)?;
         drop(state);
-        Cancelled::catch(AssertUnwindSafe(move || read(&snapshot))).map_err(|_| Failure::Cancelled)
+        let read = move || match self.place.filter(|_| !snapshot.sections().is_empty()) {
+            Some(offset) => read(&snapshot.module_at(offset)),
+            None => read(&snapshot),
+        };
+        Cancelled::catch(AssertUnwindSafe(read)).map_err(|_| Failure::Cancelled)
     }
 }

@@ -7,14 +7,18 @@ use anyhow::{Context as _, Result};
 use ll_analysis::Snapshot;
 use ll_ide::{Context, HintKinds, Paragraph, source};
 use ll_llvm::{Failure, Llvm};
-use tower_lsp_server::ls_types::{self as lsp, Position, Uri};
+use ll_syntax::TextSize;
+use tower_lsp_server::ls_types::{self as lsp, Uri};
 
+use super::capabilities::Abilities;
 use super::convert::{self, Lines};
 use super::open_document::Revision;
-use super::session::Abilities;
 use super::sources::Sources;
 use crate::compile::target_layout;
 use crate::judge::{self, Source};
+
+/// Nothing if there is nothing to say, and a failure if an edit has overtaken the request.
+pub type Answer<T> = Result<Option<T>, Failure>;
 
 /// All that such a request needs, taken when it came in.
 pub struct Reader {
@@ -25,16 +29,16 @@ pub struct Reader {
 }
 
 impl Reader {
-    fn read<T>(&self, revision: &Revision, read: impl FnOnce(&Snapshot, Lines) -> T) -> Result<T, Failure> {
+    pub fn read<T>(&self, revision: &Revision, read: impl FnOnce(&Snapshot, Lines) -> T) -> Result<T, Failure> {
         revision.read(|snapshot| read(snapshot, Lines { text: snapshot.text(), unit: self.abilities.unit }))
     }
 
-    pub fn hover(&self, revision: &Revision, position: Position) -> Result<Option<lsp::Hover>, Failure> {
+    pub fn hover(&self, revision: &Revision, offset: TextSize) -> Answer<lsp::Hover> {
         let layout = target_layout(revision, self.llvm.as_deref())?;
         let context =
             Context { target_layout: layout.as_deref(), source_line: &|position| self.sources.line(position) };
         let found = self.read(revision, |snapshot, lines| {
-            ll_ide::hover(snapshot, lines.offset(position), context).map(|hover| (lines.range(hover.range), hover))
+            ll_ide::hover(snapshot, offset, context).map(|hover| (lines.range(hover.range), hover))
         })?;
         let Some((range, mut hover)) = found else { return Ok(None) };
         if let Some(known) =
@@ -47,18 +51,17 @@ impl Reader {
         Ok(Some(lsp::Hover { contents, range: Some(range) }))
     }
 
-    pub fn definition(
-        &self,
-        revision: &Revision,
-        position: Position,
-    ) -> Result<Option<lsp::GotoDefinitionResponse>, Failure> {
+    pub fn definition(&self, revision: &Revision, offset: TextSize) -> Answer<lsp::GotoDefinitionResponse> {
         let uri = &revision.document.uri;
+        let of_variable = self.variable(revision, offset)?.map(|variable| ll_ide::Definition {
+            origin: variable.range,
+            targets: variable.occurrences.iter().filter(|it| it.is_definition).map(|it| it.range).collect(),
+        });
         self.read(revision, |snapshot, lines| {
-            let offset = lines.offset(position);
             if source::is_on_debug_attachment(snapshot, offset) {
                 return Some(vec![self.sources.location(&source::source_at(snapshot, offset)?)?].into());
             }
-            let definition = ll_ide::definition(snapshot, offset)?;
+            let definition = of_variable.or_else(|| ll_ide::definition(snapshot, offset))?;
             let targets = definition.targets.iter().map(|&target| lines.range(target));
             let link = |target| lsp::LocationLink {
                 origin_selection_range: Some(lines.range(definition.origin)),
@@ -76,8 +79,8 @@ impl Reader {
     }
 
     /// The source line of the instruction at a position, or why there is none.
-    pub fn source(&self, revision: &Revision, position: Position) -> Result<Result<lsp::Location>, Failure> {
-        let found = self.read(revision, |snapshot, lines| source::source_at(snapshot, lines.offset(position)))?;
+    pub fn source(&self, revision: &Revision, offset: TextSize) -> Result<Result<lsp::Location>, Failure> {
+        let found = self.read(revision, |snapshot, _| source::source_at(snapshot, offset))?;
         Ok(found.context("there is no debug location here").and_then(|found| {
             let path = PathBuf::from(&found.file.folder).join(&found.file.name);
             let advice = "the setting `ll-analyzer.sourceFolders` can say where it is";
@@ -92,12 +95,10 @@ impl Reader {
         line: u32,
     ) -> Result<Vec<lsp::Location>, Failure> {
         self.read(revision, |snapshot, lines| {
+            let is_wanted = |it: &_| file.is_none_or(|file| self.sources.is_meant(it, file));
             let found =
-                source::instructions_from(snapshot, line, |it| file.is_none_or(|file| self.sources.is_meant(it, file)));
-            found
-                .into_iter()
-                .map(|range| lsp::Location::new(revision.document.uri.clone(), lines.range(range)))
-                .collect()
+                snapshot.modules_in(snapshot.range()).flat_map(|it| source::instructions_from(&it, line, is_wanted));
+            found.map(|range| lines.location(&revision.document.uri, range)).collect()
         })
     }
 
@@ -126,12 +127,11 @@ impl Reader {
                 tooltip: None,
                 data: None,
             };
-            Some(
-                ll_ide::inlay_hints(snapshot, lines.text_range(range), self.hints, context)
-                    .into_iter()
-                    .map(hint)
-                    .collect(),
-            )
+            let range = lines.text_range(range);
+            let in_module = |module: Snapshot| {
+                Some(ll_ide::inlay_hints(&module, range.intersect(module.range())?, self.hints, context))
+            };
+            Some(snapshot.modules_in(range).filter_map(in_module).flatten().map(hint).collect())
         })
     }
 }

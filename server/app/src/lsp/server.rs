@@ -1,21 +1,25 @@
 //! The LSP methods. Each takes what it needs before its first `await`, and does its real work on another thread.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ll_analysis::{Document, MAX_FILE_SIZE, Options};
-use ll_ide::Unit;
+use ll_ide::navigate;
 use ll_llvm::Failure;
+use ll_syntax::TextSize;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
+use super::capabilities::{self, Abilities};
 use super::convert::Lines;
 use super::open_document::{OpenDocument, Revision};
-use super::reading::Reader;
-use super::session::{Abilities, Session};
-use super::{code_actions, commands, diagnostics};
+use super::reading::{Answer, Reader};
+use super::session::Session;
+use super::{code_actions, commands, diagnostics, refactoring};
+use crate::judge::Source;
 
 const SECTION: &str = "ll-analyzer";
 const KEYS: [&str; 3] = ["llvm", "inlayHints", "sourceFolders"];
@@ -55,13 +59,44 @@ impl Server {
     async fn read<T: Send + 'static>(
         &self,
         uri: &Uri,
-        answer: impl Fn(&Reader, &Revision) -> std::result::Result<Option<T>, Failure> + Send + 'static,
+        answer: impl Fn(&Reader, &Revision) -> Answer<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(revision) = self.session.document(uri).map(|document| document.current()) else { return Ok(None) };
         // Right after the start, an answer would otherwise depend on who wins the race.
         _ = tokio::time::timeout(LLVM_PATIENCE, self.session.started_llvm()).await;
         let reader = self.session.reader(uri);
         blocking(move || revision.answer(|revision| answer(&reader, revision))).await
+    }
+
+    /// Answers a request about the module at a position.
+    async fn read_at<T: Send + 'static>(
+        &self,
+        place: TextDocumentPositionParams,
+        answer: impl Fn(&Reader, &Revision, TextSize) -> Answer<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let answer = move |reader: &Reader, revision: &Revision| {
+            let (module, offset) = revision.at(place.position, reader.abilities.unit)?;
+            answer(reader, &module, offset)
+        };
+        self.read(&place.text_document.uri, answer).await
+    }
+
+    /// From a declaration, or with `skips_declaration` from any use, this leads on to other files.
+    async fn definition(
+        &self,
+        place: TextDocumentPositionParams,
+        skips_declaration: bool,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let session = self.session.clone();
+        let answer = move |reader: &Reader, revision: &Revision, offset| {
+            let external = revision.read(|snapshot| navigate::external_name_at(snapshot, offset))?;
+            let external = external.filter(|(_, is_declaration)| *is_declaration || skips_declaration);
+            match external.map(|(name, _)| session.search().definitions_of(&name, &revision.document.uri)) {
+                Some(elsewhere) if !elsewhere.is_empty() => Ok(Some(elsewhere.into())),
+                _ => reader.definition(revision, offset),
+            }
+        };
+        self.read_at(place, answer).await
     }
 
     async fn refuse_size(&self, uri: &Uri) {
@@ -88,6 +123,14 @@ async fn blocking<T: Send + 'static>(
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal_error())?.map_err(|_| Error::content_modified())
 }
 
+fn place(uri: Uri, position: Position) -> TextDocumentPositionParams {
+    TextDocumentPositionParams::new(TextDocumentIdentifier { uri }, position)
+}
+
+fn uris(folders: Vec<WorkspaceFolder>) -> Vec<Uri> {
+    folders.into_iter().map(|folder| folder.uri).collect()
+}
+
 fn parse<T: serde::de::DeserializeOwned>(argument: Value) -> Result<T> {
     serde_json::from_value(argument)
         .map_err(|error| Error::invalid_params(format!("the command's argument is wrong: {error}")))
@@ -98,33 +141,10 @@ impl LanguageServer for Server {
         let abilities = *self.session.abilities.get_or_init(|| Abilities::of(&params.capabilities));
         let options = params.initialization_options.unwrap_or_default();
         *self.initial_settings.lock() = options.get(SECTION).unwrap_or(&options).clone();
-        let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, code_actions::FIX_ALL]);
-        let capabilities = ServerCapabilities {
-            position_encoding: Some(if abilities.unit == Unit::Utf8 {
-                PositionEncodingKind::UTF8
-            } else {
-                PositionEncodingKind::UTF16
-            }),
-            text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
-                open_close: Some(true),
-                change: Some(TextDocumentSyncKind::INCREMENTAL),
-                ..Default::default()
-            })),
-            hover_provider: Some(true.into()),
-            definition_provider: Some(OneOf::Left(true)),
-            declaration_provider: Some(DeclarationCapability::Simple(true)),
-            inlay_hint_provider: Some(OneOf::Left(true)),
-            document_link_provider: Some(DocumentLinkOptions {
-                resolve_provider: None,
-                work_done_progress_options: Default::default(),
-            }),
-            code_action_provider: Some(CodeActionOptions { code_action_kinds, ..Default::default() }.into()),
-            execute_command_provider: Some(ExecuteCommandOptions {
-                commands: commands::ALL.map(str::to_owned).into(),
-                work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
-            }),
-            ..Default::default()
-        };
+        #[expect(deprecated, reason = "a client without workspace folders has only this")]
+        let folders = params.workspace_folders.map_or(Vec::from_iter(params.root_uri), uris);
+        self.session.workspace.change_folders(&folders, &[]);
+        let capabilities = capabilities::of_server(abilities);
         let server_info =
             Some(ServerInfo { name: SECTION.to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) });
         Ok(InitializeResult { capabilities, server_info, ..Default::default() })
@@ -162,7 +182,7 @@ impl LanguageServer for Server {
         let Some(document) = self.session.document(uri) else { return };
         let unit = self.session.abilities().unit;
         let fits = document.change(|state| {
-            state.version = params.text_document.version;
+            document.version.store(params.text_document.version, Ordering::Relaxed);
             params.content_changes.iter().all(|change| {
                 let range = change.range.map(|range| Lines { text: state.document.text(), unit }.text_range(range));
                 let kept = range.map_or(0, |range| usize::from(state.document.end() - range.len()));
@@ -184,22 +204,125 @@ impl LanguageServer for Server {
         self.close(&params.text_document.uri).await;
     }
 
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.session.workspace.change_folders(&uris(params.event.added), &uris(params.event.removed));
+    }
+
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.read(&text_document.uri, move |reader, revision| reader.hover(revision, position)).await
+        self.read_at(params.text_document_position_params, Reader::hover).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.read(&text_document.uri, move |reader, revision| reader.definition(revision, position)).await
+        self.definition(params.text_document_position_params, false).await
+    }
+
+    async fn goto_implementation(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.definition(params.text_document_position_params, true).await
     }
 
     async fn goto_declaration(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.read(&text_document.uri, move |reader, revision| {
-            Ok(reader.source(revision, position)?.ok().map(Into::into))
+        let source = |reader: &Reader, revision: &_, offset| Ok(reader.source(revision, offset)?.ok().map(Into::into));
+        self.read_at(params.text_document_position_params, source).await
+    }
+
+    async fn goto_type_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.read_at(params.text_document_position_params, Reader::type_definition).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let with_definitions = params.context.include_declaration;
+        self.read_at(params.text_document_position, move |reader, at, offset| {
+            reader.references(at, offset, with_definitions)
         })
         .await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.read_at(params.text_document_position_params, Reader::highlights).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.read(&params.text_document.uri, Reader::outline).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        let search = self.session.search();
+        blocking(move || Ok(Some(search.symbols(&params.query).into()))).await
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        self.read_at(params.text_document_position_params, Reader::callable).await
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        let make = |from, from_ranges| CallHierarchyIncomingCall { from, from_ranges };
+        let place = place(params.item.uri, params.item.selection_range.start);
+        self.read_at(place, move |reader, at, offset| reader.calls(at, offset, navigate::incoming_calls, make)).await
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        let make = |to, from_ranges| CallHierarchyOutgoingCall { to, from_ranges };
+        let place = place(params.item.uri, params.item.selection_range.start);
+        self.read_at(place, move |reader, at, offset| reader.calls(at, offset, navigate::outgoing_calls, make)).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.read(&params.text_document.uri, Reader::folds).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        self.read(&params.text_document.uri, move |reader, revision| reader.selections(revision, &params.positions))
+            .await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        let tokens = self.read(&params.text_document.uri, |reader, revision| reader.semantic_tokens(revision, None));
+        Ok(tokens.await?.map(Into::into))
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        let place = place(params.text_document.uri, params.range.start);
+        let tokens = self.read_at(place, move |reader, at, _| reader.semantic_tokens(&at.whole(), Some(params.range)));
+        Ok(tokens.await?.map(Into::into))
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.read_at(params.text_document_position, Reader::completion).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.read_at(params.text_document_position_params, Reader::signature_help).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.read_at(params, Reader::prepare_rename).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let edit = self.read_at(params.text_document_position, move |reader, at, offset| {
+            reader.rename(at, offset, &params.new_name)
+        });
+        edit.await?.transpose().map_err(|reason| Error { code: REQUEST_FAILED, message: reason.into(), data: None })
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.read(&params.text_document.uri, |reader, revision| reader.format(revision, None)).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.read(&params.text_document.uri, move |reader, revision| reader.format(revision, Some(params.range))).await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
@@ -211,12 +334,33 @@ impl LanguageServer for Server {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let Some(document) = self.session.document(&params.text_document.uri) else { return Ok(None) };
-        let (revision, abilities) = (document.current(), self.session.abilities());
-        let llvm = self.session.started_llvm().await.ready();
-        let answer =
-            move |revision: &_| code_actions::Request::new(revision, abilities, llvm.as_deref(), &params).answer();
-        blocking(move || revision.answer(answer)).await.map(Some)
+        let Some(revision) = self.session.document(&params.text_document.uri).map(|it| it.current()) else {
+            return Ok(None);
+        };
+        self.session.started_llvm().await;
+        let reader = self.session.reader(&params.text_document.uri);
+        let answer = move |revision: &Revision| {
+            let (revision, offset) = revision.at(params.range.start, reader.abilities.unit)?;
+            let mut actions =
+                code_actions::Request::new(&revision, reader.abilities, reader.llvm.as_deref(), &params).answer()?;
+            if params.context.only.is_none() || code_actions::is_asked(&params, &refactoring::KIND) {
+                let mut assists = reader.assists(&revision, offset, None)?.unwrap_or_default();
+                assists.retain(|assist| actions.iter().all(|fix| fix.title != assist.title));
+                actions.extend(assists);
+            }
+            Ok(Some(actions.into_iter().map(Into::into).collect()))
+        };
+        blocking(move || revision.answer(answer)).await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        let Some(data) = action.data.clone() else { return Ok(action) };
+        let refactoring::Unresolved { uri, position, version } = parse(data)?;
+        let resolve = move |reader: &Reader, at: &Revision, offset| {
+            let all = reader.assists(at, offset, Some(&action.title))?.filter(|_| at.version == version);
+            Ok(all.into_iter().flatten().find(|it| it.edit.is_some()))
+        };
+        self.read_at(place(uri, position), resolve).await?.ok_or_else(Error::content_modified)
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
@@ -227,10 +371,17 @@ impl LanguageServer for Server {
                 commands::compile(&self.session, &self.running, parse(argument)?, token).await
             }
             commands::LIST_LLVM => commands::list_llvm(&self.session).await,
+            refactoring::REFACTOR => refactoring::refactor(&self.session, parse(argument)?).await,
+            refactoring::PREVIOUS_DUMP => {
+                let commands::SourceArguments { uri, position } = parse(argument)?;
+                let dumps = self.read_at(place(uri.clone(), position), Reader::previous_dump).await?;
+                dumps.unwrap_or_else(|| Err(commands::not_open(&uri)))
+            }
             commands::SOURCE => {
                 let commands::SourceArguments { uri, position } = parse(argument)?;
-                let found =
-                    self.read(&uri, move |reader, revision| reader.source(revision, position).map(Some)).await?;
+                let found = self
+                    .read_at(place(uri.clone(), position), |reader, at, offset| reader.source(at, offset).map(Some))
+                    .await?;
                 found.unwrap_or_else(|| Err(commands::not_open(&uri))).map(|location| json!(location))
             }
             commands::INSTRUCTIONS => {

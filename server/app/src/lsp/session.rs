@@ -5,55 +5,22 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use ll_ide::{HintKinds, Unit};
+use ll_ide::HintKinds;
 use ll_llvm::Llvm;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, watch};
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::Notification;
-use tower_lsp_server::ls_types::{ClientCapabilities, MarkupKind, MessageType, PositionEncodingKind, Uri};
+use tower_lsp_server::ls_types::{ClientCapabilities, MessageType, Uri};
 
+use super::capabilities::Abilities;
 use super::diagnostics;
 use super::open_document::OpenDocument;
 use super::reading::Reader;
 use super::sources::{Sources, file_path};
+use super::workspace::{Search, Workspace};
 use crate::toolchain;
-
-/// What the client can do.
-#[derive(Clone, Copy)]
-pub struct Abilities {
-    pub unit: Unit,
-    pub markdown: bool,
-    pub definition_links: bool,
-    pub versioned_edits: bool,
-    pub configuration: bool,
-    pub progress: bool,
-    pub status: bool,
-    pub refreshes_hints: bool,
-}
-
-impl Abilities {
-    pub fn of(client: &ClientCapabilities) -> Abilities {
-        let (text, workspace) = (client.text_document.as_ref(), client.workspace.as_ref());
-        let encodings = client.general.as_ref().and_then(|it| it.position_encodings.as_ref());
-        let formats = text.and_then(|it| it.hover.as_ref()?.content_format.as_ref());
-        Abilities {
-            unit: if encodings.is_some_and(|it| it.contains(&PositionEncodingKind::UTF8)) {
-                Unit::Utf8
-            } else {
-                Unit::Utf16
-            },
-            markdown: formats.is_none_or(|formats| formats.contains(&MarkupKind::Markdown)),
-            definition_links: text.and_then(|it| it.definition?.link_support) == Some(true),
-            versioned_edits: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) == Some(true),
-            configuration: workspace.and_then(|it| it.configuration) == Some(true),
-            progress: client.window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
-            refreshes_hints: workspace.and_then(|it| it.inlay_hint.as_ref()?.refresh_support) == Some(true),
-            status: client.experimental.as_ref().is_some_and(|it| it["statusNotification"] == true),
-        }
-    }
-}
 
 #[derive(Clone)]
 pub enum LlvmState {
@@ -84,6 +51,7 @@ pub struct Session {
     /// These bound the number of workers, however many documents are open.
     pub quick_checks: Arc<Semaphore>,
     pub slow_checks: Arc<Semaphore>,
+    pub workspace: Arc<Workspace>,
     hints: Mutex<HintKinds>,
     source_folders: Mutex<BTreeMap<PathBuf, PathBuf>>,
     /// `--llvm`, which wins over the setting.
@@ -102,6 +70,7 @@ impl Session {
             llvm: watch::Sender::new(LlvmState::Starting),
             quick_checks: Arc::new(Semaphore::new(2)),
             slow_checks: Arc::new(Semaphore::new(1)),
+            workspace: Arc::default(),
             hints: Mutex::default(),
             source_folders: Mutex::default(),
             flag,
@@ -122,6 +91,11 @@ impl Session {
         let base = file_path(uri).and_then(|path| Some(path.parent()?.to_owned()));
         let sources = Sources { remapped: self.source_folders.lock().clone(), base };
         Reader { abilities: self.abilities(), llvm: self.llvm.borrow().ready(), sources, hints: *self.hints.lock() }
+    }
+
+    pub fn search(&self) -> Search {
+        let open = self.documents.lock().values().map(OpenDocument::current).collect();
+        Search { workspace: self.workspace.clone(), open, unit: self.abilities().unit }
     }
 
     /// Waits for an LLVM that is still starting.

@@ -16,7 +16,7 @@ pub fn opaque_pointers_at(snapshot: &Snapshot, offset: TextSize) -> Option<Fix> 
     (is_on_one && snapshot.llvm().is_none_or(|llvm| Keyword::Ptr.versions().contains(llvm))).then(|| convert(snapshot))
 }
 
-fn convert(snapshot: &Snapshot) -> Fix {
+pub(crate) fn convert(snapshot: &Snapshot) -> Fix {
     let mut edits = Vec::new();
     for &chunk in snapshot.chunks() {
         snapshot.stop_if_stale();

@@ -1,0 +1,59 @@
+//! `ll-analyzer fmt`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+
+use super::Status;
+use super::diagnose::open;
+use super::paths::{find_files, for_each_in_order};
+use super::report::{self, Format};
+use crate::files::{self, SourceFile};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Change nothing, and name the files that are not formatted
+    #[arg(long)]
+    check: bool,
+
+    /// Files, folders to search for `*.ll`, or `-` for stdin to stdout
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    let format =
+        |path: &Result<PathBuf, String>| format_file(path.as_ref().map_err(|it| anyhow!("{it}"))?, arguments.check);
+    let mut worst = Status::Success;
+    for_each_in_order(&find_files(&arguments.paths), format, |result| {
+        let (status, text) = match result {
+            Ok(done) => done,
+            Err(error) if super::is_closed_pipe(&error) => (Status::Failed, String::new()),
+            Err(error) => (Status::Failed, report::failure(&error)),
+        };
+        worst = worst.max(status);
+        report::write_to_stderr(&text)
+    })?;
+    Ok(worst)
+}
+
+/// Returns what to tell the user.
+fn format_file(path: &Path, only_checks: bool) -> Result<(Status, String)> {
+    let file = SourceFile::read(path)?;
+    let document = open(&file.text, None);
+    let formatted = ll_ide::format(&document, document.range());
+    let mut text = report::diagnostics(&file.name, &document, &formatted.errors, Format::Short);
+    let differs = only_checks && !formatted.edits.is_empty();
+    if differs {
+        let line = document.text().byte_to_line(formatted.edits[0].range.start().into()) + 1;
+        text += &format!("{}:{line}: not formatted\n", file.name);
+    } else if !only_checks && (files::is_standard_stream(path) || !formatted.edits.is_empty()) {
+        let bytes = file.encode(&ll_ide::apply(&file.text, &formatted.edits))?;
+        match files::is_standard_stream(path) {
+            true => std::io::stdout().write_all(&bytes)?,
+            false => files::write_atomically(path, &bytes)?,
+        }
+    }
+    Ok((if differs || !formatted.errors.is_empty() { Status::HasErrors } else { Status::Success }, text))
+}

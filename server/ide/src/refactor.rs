@@ -1,0 +1,173 @@
+//! Refactorings. Each gives the fewest edits that it can, so comments and layout stay.
+
+mod delete;
+mod lists;
+mod merge_metadata;
+mod naming;
+mod numbering;
+mod properties;
+mod rename;
+mod strip_debug_info;
+mod unused;
+
+use ll_analysis::{Edit, Snapshot};
+use ll_syntax::{ItemKind, TextSize};
+use serde::Deserialize;
+
+pub(crate) use numbering::renumber;
+pub use rename::{prepare_rename, rename};
+
+use crate::text_edit::{TextEdit, text_edits};
+
+/// The refactorings that apply at the cursor. Adding one is a function and a line here.
+const ASSISTS: &[fn(&Snapshot, TextSize, &mut Assists) -> Option<()>] =
+    &[naming::assists, delete::instruction, delete::unreachable_block, properties::assists, clean_ups];
+
+pub struct Assist {
+    pub title: String,
+    /// If they were asked for.
+    pub edits: Option<Vec<TextEdit>>,
+}
+
+struct Assists<'a> {
+    snapshot: &'a Snapshot,
+    is_wanted: &'a dyn Fn(&str) -> bool,
+    found: Vec<Assist>,
+}
+
+impl Assists<'_> {
+    fn add(&mut self, title: impl Into<String>, edits: impl FnOnce() -> Vec<Edit>) {
+        let title = title.into();
+        let edits = (self.is_wanted)(&title).then(|| text_edits(self.snapshot, &edits()));
+        self.found.push(Assist { title, edits });
+    }
+}
+
+/// Editors ask at every move of the cursor, so only the titles that `is_wanted` get their edits.
+pub fn assists(snapshot: &Snapshot, offset: TextSize, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Assist> {
+    let mut assists = Assists { snapshot, is_wanted, found: Vec::new() };
+    ASSISTS.iter().for_each(|offer| _ = offer(snapshot, offset, &mut assists));
+    assists.found
+}
+
+/// A refactoring that is a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Action {
+    Renumber,
+    NameValues,
+    RemoveUnused,
+    RemoveUnusedDeclarations,
+    RemoveUnusedAttributes,
+    RemoveUnusedMetadata,
+    MergeMetadata,
+    StripDebugInfo,
+    OpaquePointers,
+    AddAttribute,
+}
+
+impl Action {
+    pub fn title(self) -> &'static str {
+        match self {
+            Action::Renumber => "Renumber",
+            Action::NameValues => "Name all unnamed values",
+            Action::RemoveUnused => "Remove unused declarations, attribute groups and metadata",
+            Action::RemoveUnusedDeclarations => "Remove unused declarations",
+            Action::RemoveUnusedAttributes => "Remove unused attribute groups",
+            Action::RemoveUnusedMetadata => "Remove unused metadata",
+            Action::MergeMetadata => "Merge identical metadata nodes",
+            Action::StripDebugInfo => "Strip debug info",
+            Action::OpaquePointers => "Turn all typed pointers into `ptr`",
+            Action::AddAttribute => "Add a function attribute",
+        }
+    }
+
+    /// Whether it needs no more of a module than one function.
+    pub fn is_local(self) -> bool {
+        matches!(self, Action::Renumber | Action::NameValues | Action::AddAttribute | Action::OpaquePointers)
+    }
+
+    /// An action on a function takes the one at `offset`, or else all. The error is a message for the user.
+    pub fn run(self, snapshot: &Snapshot, offset: Option<TextSize>, value: &str) -> Result<Vec<TextEdit>, String> {
+        let edits = match self {
+            Action::AddAttribute => properties::add_attribute(snapshot, offset, value)?,
+            Action::OpaquePointers if snapshot.llvm().is_some_and(|llvm| llvm < 15) => {
+                return Err("`ptr` needs LLVM 15 or later".to_owned());
+            }
+            _ => self.edits(snapshot, offset),
+        };
+        Ok(text_edits(snapshot, &edits))
+    }
+
+    fn edits(self, snapshot: &Snapshot, offset: Option<TextSize>) -> Vec<Edit> {
+        let in_functions = |refactor: fn(&Snapshot, &_, &ll_analysis::Function) -> Vec<Edit>| {
+            let here = offset.and_then(|offset| snapshot.item_at(offset)).filter(|item| item.kind == ItemKind::Define);
+            let items =
+                here.map_or_else(|| snapshot.items_where(|kind| kind == ItemKind::Define).collect(), |it| vec![it]);
+            let edits = |item| snapshot.with_function(item, |function| refactor(snapshot, item, function));
+            items.iter().inspect(|_| snapshot.stop_if_stale()).filter_map(edits).flatten().collect()
+        };
+        let (declarations, groups, nodes) = (unused::DECLARATIONS, ItemKind::AttributeGroup, ItemKind::Metadata);
+        match self {
+            Action::Renumber => in_functions(|snapshot, item, function| renumber(snapshot, item, function).0),
+            Action::NameValues => in_functions(naming::name_all),
+            Action::RemoveUnused => unused::remove(snapshot, &[&declarations[..], &[groups, nodes]].concat()),
+            Action::RemoveUnusedDeclarations => unused::remove(snapshot, &declarations),
+            Action::RemoveUnusedAttributes => unused::remove(snapshot, &[groups]),
+            Action::RemoveUnusedMetadata => unused::remove(snapshot, &[nodes]),
+            Action::MergeMetadata => merge_metadata::merge(snapshot),
+            Action::StripDebugInfo => strip_debug_info::strip(snapshot),
+            Action::OpaquePointers => crate::fixes::opaque_pointers(snapshot).edits,
+            Action::AddAttribute => Vec::new(),
+        }
+    }
+}
+
+/// On the name of an item, the commands that clean up its kind.
+fn clean_ups(snapshot: &Snapshot, offset: TextSize, assists: &mut Assists) -> Option<()> {
+    let item = snapshot.item_at(offset).filter(|item| offset <= item.name.end())?;
+    let symbol = snapshot.symbol_of(&item)?;
+    let is_unused = || snapshot.references(&symbol).is_empty();
+    let actions: &[Action] = match item.kind {
+        ItemKind::Declare if is_unused() => &[Action::RemoveUnusedDeclarations],
+        ItemKind::AttributeGroup if is_unused() => &[Action::RemoveUnusedAttributes],
+        ItemKind::Metadata if symbol.name.text() == Some("llvm.dbg.cu") => &[Action::StripDebugInfo],
+        _ => &[],
+    };
+    actions.iter().for_each(|action| assists.add(action.title(), || action.edits(snapshot, None)));
+    Some(())
+}
+
+#[cfg(test)]
+mod fixture {
+    use super::*;
+    use crate::fixture::{Fixture, fixtures};
+
+    #[track_caller]
+    pub fn check(before: &str, after: &str, refactor: impl Fn(&Fixture) -> Vec<TextEdit>) {
+        for line_end in ["\n", "\r\n"] {
+            for fixture in fixtures(&before.replace('\n', line_end)) {
+                let result = crate::apply(&String::from(fixture.document.text()), &refactor(&fixture));
+                assert_eq!(result, after.replace('\n', line_end));
+            }
+        }
+    }
+
+    #[track_caller]
+    pub fn check_action(action: Action, before: &str, after: &str) {
+        check(before, after, |it| action.run(&it.document, Some(it.cursor), "").unwrap());
+    }
+
+    #[track_caller]
+    pub fn check_assist(title: &str, before: &str, after: &str) {
+        check(before, after, |it| {
+            let mut edits = assists(&it.document, it.cursor, &|it| it == title).into_iter().filter_map(|it| it.edits);
+            edits.next().unwrap_or_else(|| panic!("only {:?}", titles(before)))
+        });
+    }
+
+    pub fn titles(text: &str) -> Vec<String> {
+        let [fixture, _] = fixtures(text);
+        assists(&fixture.document, fixture.cursor, &|_| false).into_iter().map(|it| it.title).collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! Between numbered and named values, and room for one more number.
+
+use ll_analysis::{Edit, Function, LocalKind, PlacedItem, Snapshot};
+use ll_syntax::{ItemKind, Name, Opcode, Shape, TextSize};
+
+use super::Assists;
+use super::numbering::{Fate, Numbering, renumber};
+use crate::cursor::{Referent, referent_at, statement_index};
+
+pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assists) -> Option<()> {
+    let item = snapshot.item_at(offset).filter(|item| item.kind == ItemKind::Define)?;
+    let referent = referent_at(snapshot, offset);
+    snapshot.with_function(&item, |function| {
+        let mut numbered = function.locals.iter().filter(|local| local.name.text().is_none());
+        let is_in_order = numbered.clone().zip(0..).all(|(local, number)| local.name == Name::Number(number));
+        if !is_in_order {
+            assists.add("Renumber the function", || renumber(snapshot, &item, function).0);
+        }
+        let local = match &referent {
+            Some((_, Referent::Local { function: owner, key })) if *owner == item => key.find(function),
+            _ => None,
+        };
+        let is_on_number = local.is_some_and(|local| local.name.text().is_none());
+        if is_on_number || (offset <= item.name.end() && numbered.clone().next().is_some()) {
+            assists.add("Name all unnamed values of the function", || name_all(snapshot, &item, function));
+        }
+        // The entry block has a number in most named code.
+        if !numbered.any(|local| local.kind == LocalKind::Result) {
+            return;
+        }
+        if let Some(local) = local.filter(|_| !is_on_number) {
+            let title = format!("Give `%{}` a number", local.name);
+            assists.add(title, || Numbering::new(function).with(local, Fate::Numbered).apply(snapshot, &item).edits);
+        }
+        if let Some(index) = statement_index(snapshot, function, offset).filter(|&it| function.statements[it].is_code())
+        {
+            let placed = &function.statements[index];
+            let is_pad =
+                |it: Opcode| matches!(it.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad | Shape::CatchSwitch);
+            if !placed.opcode().is_some_and(is_pad) {
+                assists.add("Insert a numbered instruction above", || insert(snapshot, &item, function, index));
+            }
+        }
+    })
+}
+
+fn insert(snapshot: &Snapshot, item: &PlacedItem, function: &Function, statement: usize) -> Vec<Edit> {
+    // A block that starts here without a label keeps its number.
+    let is_before = |it: &ll_analysis::Local| {
+        it.statement < statement || (it.statement == statement && it.kind == LocalKind::Block)
+    };
+    let mut numbering = Numbering::new(function);
+    numbering.inserted_before = Some(function.locals.partition_point(is_before));
+    let mut done = numbering.apply(snapshot, item);
+    let line = format!("%{} = add i32 0, 0", done.inserted);
+    done.edits.push(Edit::LineBefore(function.statements[statement].range(), line));
+    done.edits
+}
+
+/// Each name keeps its number, so that it can still be matched with other output.
+pub(super) fn name_all(snapshot: &Snapshot, item: &PlacedItem, function: &Function) -> Vec<Edit> {
+    let mut numbering = Numbering::new(function);
+    let mut given = rustc_hash::FxHashSet::default();
+    for (local, fate) in function.locals.iter().zip(&mut numbering.fates).filter(|it| it.0.name.text().is_none()) {
+        let stem = match local.kind {
+            LocalKind::Param => format!("arg{}", local.name),
+            LocalKind::Block if local.block == 0 => "entry".to_owned(),
+            LocalKind::Block => format!("bb{}", local.name),
+            LocalKind::Result => format!("v{}", local.name),
+        };
+        let candidates = std::iter::once(stem.clone()).chain((1..).map(|suffix| format!("{stem}.{suffix}")));
+        let mut names = candidates.map(|name| Name::Text(name.into()));
+        *fate = names
+            .find(|it| function.resolve(it).is_none() && given.insert(it.clone()))
+            .map_or(Fate::Stays, Fate::Named);
+    }
+    numbering.apply(snapshot, item).edits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Action;
+    use super::super::fixture::{check_action, check_assist};
+
+    #[test]
+    fn all_values_get_names_hidden_ones_too() {
+        check_action(
+            Action::NameValues,
+            "define i8 @f(i8, i8 %v2) {\n    #dbg_value(i8 %0, !0, !0, !0)\n  tail call i8 @f(i8 %0, i8 0) ; %2\n  br label %3\n\
+             3:\n  %4 = phi i8 [ %2, %1 ]\n  ret i8 %4 ret i8 0\n}",
+            "define i8 @f(i8 %arg0, i8 %v2) {\nentry:\n    #dbg_value(i8 %arg0, !0, !0, !0)\n  %v2.1 = tail call i8 @f(i8 %arg0, i8 0) ; %2\n  br label %bb3\n\
+             bb3:\n  %v4 = phi i8 [ %v2.1, %entry ]\n  ret i8 %v4 bb5: ret i8 0\n}",
+        );
+    }
+
+    #[test]
+    fn renumbering_takes_the_function_at_the_cursor_or_else_all() {
+        let function =
+            |name, number| format!("define i8 @{name}() {{\n  %{number} = add i8 1, 1\n  ret i8 %{number}\n}}\n");
+        let text = function("f", 5) + &function("¦g", 7);
+        check_action(Action::Renumber, &text, &(function("f", 5) + &function("g", 1)));
+        check_action(
+            Action::Renumber,
+            &format!("¦\n{}", text.replace('¦', "")),
+            &format!("\n{}{}", function("f", 1), function("g", 1)),
+        );
+    }
+
+    #[test]
+    fn a_half_typed_line_is_renumbered_too() {
+        check_assist(
+            "Renumber the function",
+            "define i8 @f() {\n  %1 = add i8 1, 1\n  %1 = ¦ad i8 %1,\n  %2 = add i8 %1, 1\n  ret i8 %2\n}",
+            "define i8 @f() {\n  %1 = add i8 1, 1\n  %2 = ad i8 %1,\n  %3 = add i8 %2, 1\n  ret i8 %3\n}",
+        );
+    }
+
+    #[test]
+    fn inserting_into_numbered_code_is_one_action() {
+        check_assist(
+            "Insert a numbered instruction above",
+            "define i8 @f() {\n  %1 = add i8 1, 1\n  br ¦label %2\n2:\n  ret i8 %1\n}",
+            "define i8 @f() {\n  %1 = add i8 1, 1\n  %2 = add i32 0, 0\n  br label %3\n3:\n  ret i8 %1\n}",
+        );
+        check_assist(
+            "Insert a numbered instruction above",
+            "define i8 @f() {\n¦  %1 = add i8 1, 1\n  ret i8 %1\n}",
+            "define i8 @f() {\n  %1 = add i32 0, 0\n  %2 = add i8 1, 1\n  ret i8 %2\n}",
+        );
+        check_assist(
+            "Give `%new` a number",
+            "define i8 @f() {\n  %¦new = add i8 1, 1\n  %1 = add i8 %new, 1\n  ret i8 %1\n}",
+            "define i8 @f() {\n  %1 = add i8 1, 1\n  %2 = add i8 %1, 1\n  ret i8 %2\n}",
+        );
+    }
+}

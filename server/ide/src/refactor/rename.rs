@@ -1,0 +1,255 @@
+//! Renames any kind of name. Errors are messages for the user.
+
+use ll_analysis::{Edit, Function, PlacedItem, Snapshot};
+use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Symbol, TextRange, TextSize, escape, unescape};
+
+use super::numbering::{Fate, Numbering, close_global_gaps};
+use crate::cursor::{LocalKey, Referent, referent_at};
+use crate::navigate::local_uses;
+use crate::text_edit::{TextEdit, text_edits};
+
+const NO_NAME: &str = "there is no name here";
+
+/// What would be renamed, and its name without a sigil.
+pub fn prepare_rename(snapshot: &Snapshot, offset: TextSize) -> Option<(TextRange, String)> {
+    let (range, referent) = referent_at(snapshot, offset)?;
+    let name = match referent {
+        Referent::Symbol(symbol) => symbol.to_string()[1..].to_owned(),
+        Referent::Local { key: LocalKey::Name(name), .. } => name.to_string(),
+        Referent::Local { function, key } => {
+            snapshot.with_function(&function, |it| Some(key.find(it)?.name.to_string()))??
+        }
+    };
+    Some((range, name))
+}
+
+/// `typed` may have a sigil, and gets the quotes that it needs.
+pub fn rename(snapshot: &Snapshot, offset: TextSize, typed: &str) -> Result<Vec<TextEdit>, String> {
+    let edits = match referent_at(snapshot, offset).ok_or(NO_NAME)?.1 {
+        Referent::Symbol(old) => symbol(snapshot, &old, read_name(typed, old.namespace.sigil())?)?,
+        Referent::Local { function: item, key } => {
+            let new = read_name(typed, "%")?;
+            snapshot.with_function(&item, |function| local(snapshot, &item, function, &key, new)).ok_or(NO_NAME)??
+        }
+    };
+    Ok(text_edits(snapshot, &edits))
+}
+
+fn read_name(typed: &str, sigil: &str) -> Result<Name, String> {
+    let bare = typed.trim().strip_prefix(sigil).unwrap_or(typed.trim());
+    let quoted = bare.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let bytes = unescape(quoted.unwrap_or(bare));
+    match bare.parse() {
+        _ if bytes.is_empty() => Err("a name cannot be empty".to_owned()),
+        _ if bytes.contains(&0) => Err("a name cannot hold a zero byte".to_owned()),
+        Ok(number) if !bare.starts_with('+') => Ok(Name::Number(number)),
+        _ => Ok(Name::Text(escape(&bytes).into())),
+    }
+}
+
+fn numbers_are_not_names(number: u32) -> String {
+    format!("a number follows from its place; for a name made of digits, write `\"{number}\"`")
+}
+
+fn clash(snapshot: &Snapshot, name: impl std::fmt::Display, defined: TextRange) -> String {
+    format!("`{name}` is already defined, on line {}", snapshot.text().byte_to_line(defined.start().into()) + 1)
+}
+
+fn local(
+    snapshot: &Snapshot,
+    item: &PlacedItem,
+    function: &Function,
+    key: &LocalKey,
+    new: Name,
+) -> Result<Vec<Edit>, String> {
+    let local = key.find(function);
+    match (&new, function.resolve(&new)) {
+        _ if local.is_some_and(|local| local.name == new) => return Ok(Vec::new()),
+        (_, Some(other)) => return Err(clash(snapshot, format_args!("%{new}"), function.focus(other))),
+        (Name::Number(number), _) => return Err(numbers_are_not_names(*number)),
+        _ => {}
+    }
+    match (local, key) {
+        (Some(local), _) => Ok(Numbering::new(function).with(local, Fate::Named(new)).apply(snapshot, item).edits),
+        (None, LocalKey::Name(old)) => {
+            let uses = local_uses(snapshot, item, function, |name| name == old, false);
+            Ok(uses.iter().map(|it| Edit::Replace(it.range, format!("%{new}"))).collect())
+        }
+        (None, LocalKey::Statement(_)) => Err("this instruction has no result to name".to_owned()),
+    }
+}
+
+fn symbol(snapshot: &Snapshot, old: &Symbol, name: Name) -> Result<Vec<Edit>, String> {
+    use Namespace::*;
+    let new = Symbol::new(old.namespace, name);
+    if new == *old {
+        return Ok(Vec::new());
+    }
+    match (old.namespace, &old.name, &new.name) {
+        (Metadata | AttributeGroup | Summary, Name::Number(_), Name::Text(_)) => {
+            return Err(format!("`{old}` can only be given another number"));
+        }
+        (Metadata, Name::Text(_), Name::Number(_)) => return Err(format!("`{old}` is a list, which needs a name")),
+        (Global | Comdat, _, Name::Number(number)) => return Err(numbers_are_not_names(*number)),
+        _ if old.is_intrinsic() != new.is_intrinsic() => {
+            return Err("names that start with `llvm.` have a meaning to LLVM, which this would change".to_owned());
+        }
+        _ => {}
+    }
+    // A global and the comdat of its name belong together.
+    let comdat = |symbol: &Symbol| Symbol::new(Comdat, symbol.name.clone());
+    let is_in_own_comdat = |item: PlacedItem| {
+        !snapshot.references_in(&comdat(old), item.range).iter().all(|it| !item.range.contains_range(*it))
+    };
+    let with_comdat = old.namespace == Global && snapshot.definition(old).is_some_and(is_in_own_comdat);
+    let mut edits = replace_all(snapshot, old, &new, false)?;
+    if with_comdat {
+        edits.extend(replace_all(snapshot, &comdat(old), &comdat(&new), true)?);
+    }
+    match (old.namespace, &old.name) {
+        (Global, Name::Number(number)) => edits.extend(close_global_gaps(snapshot, &[*number])),
+        (Global, _) => {
+            let text = format!("\"{}\"", new.name.text().unwrap_or_default());
+            let own = summary_names(snapshot).into_iter().filter(|(name, _)| *name == old.name);
+            edits.extend(own.map(|(_, range)| Edit::Replace(range, text.clone())));
+        }
+        _ => {}
+    }
+    Ok(edits)
+}
+
+/// With `keeps_bare`, a `comdat` without a name still means the right one.
+fn replace_all(snapshot: &Snapshot, old: &Symbol, new: &Symbol, keeps_bare: bool) -> Result<Vec<Edit>, String> {
+    if let Some(other) = snapshot.definition(new) {
+        return Err(clash(snapshot, new, other.name));
+    }
+    let spelled = spell(new);
+    let places = snapshot.definitions(old).map(|item| item.name).chain(snapshot.references(old));
+    let edit = |range| match old.namespace == Namespace::Comdat && snapshot.slice(range) == Keyword::Comdat.text() {
+        true => (!keeps_bare).then(|| Edit::Replace(range, format!("comdat({spelled})"))),
+        false => Some(Edit::Replace(range, spelled.clone())),
+    };
+    Ok(places.filter_map(edit).collect())
+}
+
+/// The name of a metadata list takes no quotes, so whatever would need them is escaped.
+fn spell(symbol: &Symbol) -> String {
+    let (Namespace::Metadata, Some(text)) = (symbol.namespace, symbol.name.text()) else { return symbol.to_string() };
+    let one = |(index, &byte): (usize, &u8)| match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'-' | b'$' | b'.' | b'_' => char::from(byte).to_string(),
+        b'0'..=b'9' if index > 0 => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    format!("!{}", unescape(text).iter().enumerate().map(one).collect::<String>())
+}
+
+/// A summary names its global in a string: `gv: (name: "f"`.
+pub(super) fn summary_names(snapshot: &Snapshot) -> Vec<(Name, TextRange)> {
+    let name = |item: PlacedItem| {
+        let text = crate::text::start_of(snapshot, item.range, 64 << 10);
+        let [_, _, kind, _, _, field, _, string] = ll_syntax::tokens(&text).take(8).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let is_global = (kind.text(&text), field.text(&text), string.kind) == ("gv", "name", Kind::String);
+        is_global.then(|| (Name::from_label(string.text(&text)), string.range() + item.range.start()))
+    };
+    snapshot.items_where(|kind| kind == ItemKind::Summary).filter_map(name).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::fixtures;
+
+    #[track_caller]
+    fn check(typed: &str, before: &str, after: &str) {
+        super::super::fixture::check(before, after, |it| rename(&it.document, it.cursor, typed).unwrap());
+    }
+
+    #[track_caller]
+    fn check_refusal(typed: &str, text: &str, words: &str) {
+        for fixture in fixtures(text) {
+            let message = rename(&fixture.document, fixture.cursor, typed).unwrap_err();
+            assert!(message.contains(words), "{message}");
+        }
+    }
+
+    #[test]
+    fn names_get_the_quotes_that_they_need() {
+        let text = |name: &str| format!("define void @f() {{\n br label %{name}\n{name}:\n br label %{name} ; %l\n}}");
+        for (typed, spelled) in
+            [("%next", "next"), ("a b", "\"a b\""), ("\"7\"", "\"7\""), ("é\"", "\"é\\22\""), ("1st", "\"1st\"")]
+        {
+            check(typed, &text("l").replacen("l:", "¦l:", 1), &text(spelled));
+        }
+        check("1 a", "!¦list = !{}\n!list = !{}", "!\\31\\20a = !{}\n!\\31\\20a = !{}");
+    }
+
+    #[test]
+    fn naming_a_number_moves_those_after_it() {
+        check(
+            "sum",
+            "@t = global ptr blockaddress(@f, %3)\ndefine i8 @f(i8 %0) {\n %¦2 = add i8 %0, 1\n br label %3\n3:\n %9 = add i8 %2, %\"3\"\n ret i8 %9\n}",
+            "@t = global ptr blockaddress(@f, %2)\ndefine i8 @f(i8 %0) {\n %sum = add i8 %0, 1\n br label %2\n2:\n %8 = add i8 %sum, %\"3\"\n ret i8 %8\n}",
+        );
+        check(
+            "s",
+            "@¦0 = global i8 0\n@1 = global ptr @0\n@g = global ptr @1",
+            "@s = global i8 0\n@0 = global ptr @s\n@g = global ptr @0",
+        );
+    }
+
+    #[test]
+    fn hidden_arguments_blocks_and_results_can_be_named() {
+        let text = "define i8 @f(i8) {\n  add i8 %0, 1\n  br label %3\n3:\n  phi i8 [ %2, %1 ]\n}";
+        check(
+            "n",
+            &text.replace("%0", "%¦0"),
+            "define i8 @f(i8 %n) {\n  add i8 %n, 1\n  br label %2\n2:\n  phi i8 [ %1, %0 ]\n}",
+        );
+        check(
+            "n",
+            &text.replace("%1", "%¦1"),
+            "define i8 @f(i8) {\nn:\n  add i8 %0, 1\n  br label %2\n2:\n  phi i8 [ %1, %n ]\n}",
+        );
+        check(
+            "n",
+            &text.replace("add", "a¦dd"),
+            "define i8 @f(i8) {\n  %n = add i8 %0, 1\n  br label %2\n2:\n  phi i8 [ %n, %1 ]\n}",
+        );
+    }
+
+    #[test]
+    fn every_kind_of_symbol_and_broken_lines() {
+        check("U", "%¦T = type {}\n@g = global %T {}\n@h = globl %T", "%U = type {}\n@g = global %U {}\n@h = globl %U");
+        check("!5", "!n = !{!0}\n!0 = !{!¦0}", "!n = !{!5}\n!5 = !{!5}");
+        check("5", "declare void @f() #¦0\nattributes #0 = { cold }", "declare void @f() #5\nattributes #5 = { cold }");
+        check("g", "declare void @¦f()\n^0 = gv: (name: \"f\")", "declare void @g()\n^0 = gv: (name: \"g\")");
+    }
+
+    #[test]
+    fn a_global_takes_its_comdat_along() {
+        let text = "$a = comdat any\n@a = global i8 0, comdat\n@b = global i8 0, comdat($a)";
+        check(
+            "n",
+            &text.replace("@a", "@¦a"),
+            "$n = comdat any\n@n = global i8 0, comdat\n@b = global i8 0, comdat($n)",
+        );
+        check(
+            "n",
+            &text.replacen("$a", "$¦a", 1),
+            "$n = comdat any\n@a = global i8 0, comdat($n)\n@b = global i8 0, comdat($n)",
+        );
+    }
+
+    #[test]
+    fn a_clash_or_a_change_of_meaning_is_refused() {
+        check_refusal("b", "define void @f(i8 %¦a) {\nb:\n ret void\n}", "`%b` is already defined, on line 2");
+        check_refusal("\"\\62\"", "@¦a = global i8 0\n@b = global i8 0", "`@b` is already defined");
+        check_refusal("7", "define void @f(i8 %¦a) {\n ret void\n}", "`\"7\"`");
+        check_refusal("node", "!¦0 = !{}", "another number");
+        check_refusal("trap", "declare void @¦llvm.trap()", "meaning");
+        check_refusal("", "@¦a = global i8 0", "empty");
+        check_refusal("a", "define void @f() {\n ¦ret void\n}", "no result");
+    }
+}

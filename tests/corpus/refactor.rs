@@ -1,0 +1,150 @@
+//! Refactorings at seeded places across the corpus. LLVM must accept each result and, where the meaning is to be kept,
+//! print it as it prints the original.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use ll_analysis::{Document, Options};
+use ll_ide::TextEdit;
+use ll_ide::refactor::{self, Action};
+use ll_llvm::{Control, Llvm, Verdict};
+use ll_syntax::{Kind, TextSize};
+use rayon::prelude::*;
+
+use super::{is_accepted, manifest, read};
+use crate::support::{BINARY, Folder, output};
+
+pub fn llvm() -> Llvm {
+    Llvm::start(BINARY.into(), Some("22")).unwrap()
+}
+
+fn complaint(llvm: &Llvm, text: &str) -> Option<String> {
+    match llvm.check(&text.to_owned(), Control::FOREGROUND) {
+        Ok(Verdict::Parsed(findings)) => Some(findings.errors).filter(|errors| !errors.is_empty()),
+        other => Some(format!("{other:?}")),
+    }
+}
+
+pub fn valid_files(llvm: &Llvm) -> Vec<(PathBuf, String)> {
+    let entries = manifest().into_par_iter().filter(|it| is_accepted(&it.verdict) && !it.is_container);
+    let files: Vec<_> =
+        entries.map(|it| (read(&it.path), it.path)).filter(|(text, _)| complaint(llvm, text).is_none()).collect();
+    assert!(files.len() > 3000);
+    files.into_iter().map(|(text, path)| (path, text)).collect()
+}
+
+fn offsets_of(text: &str, kinds: &[Kind], random: &mut fastrand::Rng, count: usize) -> Vec<TextSize> {
+    random
+        .choose_multiple(ll_syntax::tokens(text).filter(|it| kinds.contains(&it.kind)).map(|it| it.start.into()), count)
+}
+
+#[test]
+#[ignore = "needs the public inputs and LLVM 22"]
+fn llvm_accepts_every_result() {
+    use Action::*;
+    let (llvm, count) = (llvm(), AtomicUsize::new(0));
+    let refactor = |(seed, (path, text)): (usize, &(PathBuf, String))| {
+        let (document, mut random) = (
+            Document::new(text, Options { llvm: Some(22), ..Options::default() }),
+            fastrand::Rng::with_seed(seed as u64),
+        );
+        let mut results: Vec<(String, Vec<TextEdit>)> = Vec::new();
+        for action in [
+            Renumber,
+            NameValues,
+            RemoveUnused,
+            RemoveUnusedDeclarations,
+            RemoveUnusedAttributes,
+            RemoveUnusedMetadata,
+            MergeMetadata,
+            StripDebugInfo,
+            OpaquePointers,
+        ] {
+            results.push((action.title().to_owned(), action.run(&document, None, "").unwrap()));
+        }
+        for (kinds, name) in [
+            (&[Kind::Local, Kind::Label][..], "new name"),
+            (&[Kind::Global, Kind::Comdat], "é"),
+            (&[Kind::MetadataId, Kind::GroupId], "999999"),
+        ] {
+            for offset in offsets_of(text, kinds, &mut random, 2) {
+                results.extend(
+                    refactor::rename(&document, offset, name).map(|edits| (format!("rename at {offset:?}"), edits)),
+                );
+            }
+        }
+        let unreachable =
+            document.diagnostics().into_iter().filter(|it| it.code == ll_analysis::Code::UnreachableBlock);
+        let places = offsets_of(text, &[Kind::Local, Kind::Global], &mut random, 2)
+            .into_iter()
+            .chain(unreachable.map(|it| it.range.start()).take(2));
+        for offset in places {
+            // The verifier has many more rules on linkage, and on what may stand where, than are worth repeating.
+            let is_general = |title: &str| {
+                ["Delete the unreachable", "Give", "Renumber", "Name"].iter().any(|it| title.starts_with(it))
+            };
+            let all = std::env::var_os("ALL_ASSISTS").is_some();
+            let assists = refactor::assists(&document, offset, &|it| all || is_general(it)).into_iter();
+            results.extend(assists.filter_map(|it| Some((format!("{} at {offset:?}", it.title), it.edits?))));
+        }
+        let changed = results
+            .into_iter()
+            .filter(|(_, edits)| !edits.is_empty())
+            .inspect(|_| _ = count.fetch_add(1, Ordering::Relaxed));
+        let failure = |(title, edits): (String, Vec<_>)| {
+            Some(format!("{}: {title}: {:.200}", path.display(), complaint(&llvm, &ll_ide::apply(text, &edits))?))
+        };
+        changed.filter_map(failure).collect::<Vec<_>>()
+    };
+    let failures: Vec<_> = valid_files(&llvm).par_iter().enumerate().flat_map(refactor).collect();
+    println!("{} refactored modules", count.load(Ordering::Relaxed));
+    assert!(failures.is_empty() && count.into_inner() > 15_000, "{}", failures.join("\n"));
+}
+
+/// LLVM's own spelling of a module, with the local names and the declarations that do not matter taken out.
+fn canonical(text: &str, passes: &str) -> String {
+    let mut command = std::process::Command::new("opt-22");
+    output(command.args(["-S", "--disable-verify", &format!("-passes={passes}")]), text.as_bytes()).stdout
+}
+
+#[test]
+#[ignore = "needs the public inputs and LLVM 22"]
+fn the_meaning_is_kept() {
+    let (llvm, folder) = (llvm(), Folder::with(&[]));
+    let compare = |(seed, (path, text)): (usize, &(PathBuf, String))| {
+        let (mut new, mut random) = (text.clone(), fastrand::Rng::with_seed(seed as u64));
+        let mut apply = |edits: &dyn Fn(&Document, &str) -> Vec<TextEdit>| {
+            new = ll_ide::apply(&new, &edits(&Document::new(&new, Options::default()), &new));
+        };
+        let nth = random.usize(..);
+        apply(&|document, text| {
+            let values = ll_syntax::tokens(text).filter(|it| it.kind == Kind::Label).collect::<Vec<_>>();
+            let place = values.get(nth % values.len().max(1)).map(|it| it.start.into());
+            place.and_then(|at| refactor::rename(document, at, "new name").ok()).unwrap_or_default()
+        });
+        let numbering = if random.bool() { Action::NameValues } else { Action::Renumber };
+        for action in [numbering, Action::MergeMetadata, Action::RemoveUnused, Action::OpaquePointers] {
+            apply(&|document, _| action.run(document, None, "").unwrap());
+        }
+        let before = canonical(text, "strip-dead-prototypes,strip-nondebug");
+        let is_same = canonical(&new, "strip-dead-prototypes,strip-nondebug") == before;
+        (!is_same).then(|| path.display().to_string())
+    };
+    let files = valid_files(&llvm);
+    let failures: Vec<_> = files.par_iter().enumerate().step_by(6).filter_map(compare).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+
+    let text = read(&super::inputs().join("large/lua-core-O2-g.ll"));
+    let edits = Action::StripDebugInfo.run(&Document::new(&text, Options::default()), None, "").unwrap();
+    folder.write("ours.ll", ll_ide::apply(&text, &edits));
+    folder.write("debug.ll", &text);
+    let code = |file, options: &[&str]| {
+        let printed = folder.run_program("opt-22", &[&["-S", file], options].concat()).succeeds().stdout;
+        // LLVM leaves the flags, so the nodes have other numbers.
+        let lines = printed.lines().filter(|line| !line.starts_with(['!', ';']));
+        lines
+            .map(|line| line.split(" !").map(|part| part.trim_start_matches(char::is_numeric)).collect())
+            .collect::<Vec<String>>()
+    };
+    assert!(code("ours.ll", &[]) == code("debug.ll", &["--strip-debug"]));
+}
