@@ -41,7 +41,7 @@ fn each_part_is_checked_alone() {
     assert_eq!(found[3]["range"]["start"]["line"], 13);
     let fix = client.actions(&client.range_of("CHECK-NXT"), json!(null))[0].take();
     client.apply(&fix);
-    client.replace(";--- b.ll", ";--- b.txt");
+    client.replace(";--- b.ll", "More notes");
     client.diagnostics(&["return-type", "undefined-value"]);
 }
 

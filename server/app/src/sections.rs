@@ -1,4 +1,4 @@
-//! The diagnostics of one section of a `split-file` test or a pass dump.
+//! The modules of a `split-file` test or a pass dump.
 
 use ll_analysis::{Content, Diagnostic, Snapshot};
 use ll_ide::excerpt::Draft;
@@ -19,4 +19,16 @@ pub fn diagnose(module: &Snapshot, llvm: Option<&Llvm>, control: Control) -> Res
         all.extend(judgement.diagnostics);
     }
     Ok(all)
+}
+
+/// For a command that works on one module.
+pub fn only_module(snapshot: &Snapshot, name: &str) -> anyhow::Result<Snapshot> {
+    let sections = snapshot.sections().iter().filter(|it| it.content(snapshot.text()) != Content::Other);
+    match sections.collect::<Vec<_>>()[..] {
+        _ if snapshot.sections().is_empty() => Ok(snapshot.clone()),
+        [only] => Ok(snapshot.module_at(only.range.start())),
+        ref all => {
+            anyhow::bail!("`{name}` holds {} modules, as parts of a test or as dumps, and this needs one", all.len())
+        }
+    }
 }

@@ -96,7 +96,7 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
 fn compile(file: SourceFile, output: &Path, options: CompileOptions, choice: Option<&str>) -> Result<Status> {
     let llvm = super::start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen")?;
     let SourceFile { name, text, .. } = file;
-    let document = open(&text, Some(&llvm));
+    let document = crate::sections::only_module(&open(&text, Some(&llvm)), &name)?;
     drop(text);
     let compilation = Compilation::new(&document, name.clone(), options);
     let (own, compiled) = std::thread::scope(|scope| {

@@ -18,8 +18,8 @@ impl Reader {
             let names;
             (names, has_more) = call.choose(|| llvm.intrinsics());
             for name in names.into_iter().take_while(|_| !revision.is_stale()) {
-                let declare = |guess: String| llvm.declare_intrinsic(name, &guess, Control::FOREGROUND).ok()?;
-                intrinsics.push((name, call.guesses(name).into_iter().find_map(declare).map(|it| it.text)));
+                let ask = |text: String| Some(llvm.declare_intrinsic(name, &text, Control::FOREGROUND).ok()??.text);
+                intrinsics.push((name, call.declare(name, ask)));
             }
         }
         self.read(revision, |snapshot, lines| {

@@ -75,8 +75,15 @@ impl IntrinsicCall {
         (found.iter().take(MAX_INTRINSICS).map(|it| it.3).collect(), found.len() > MAX_INTRINSICS || !is_wanted)
     }
 
-    /// Declarations for LLVM to try, the likeliest first. It takes the first that fits, and spells out its name.
-    pub fn guesses(&self, name: &str) -> Vec<String> {
+    /// LLVM's declaration of an intrinsic. `ask` gives what LLVM makes of ours, which only an overloaded one needs.
+    pub fn declare(&self, name: &str, ask: impl Fn(String) -> Option<String>) -> Option<String> {
+        // LLVM adds the types to the name only if they fit.
+        let fits = |declaration: &String| declaration.contains(&format!("@{name}."));
+        ask(String::new()).or_else(|| self.guesses(name).into_iter().filter_map(&ask).find(fits))
+    }
+
+    /// The likeliest first.
+    fn guesses(&self, name: &str) -> Vec<String> {
         let first = if let Type::Struct { fields, .. } = &self.result { fields.first() } else { None };
         let operand = first.unwrap_or(&self.result).to_string();
         let common = if self.result == Type::VOID { COMMON_VOID_PARAMS } else { COMMON_PARAMS };

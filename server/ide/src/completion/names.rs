@@ -40,8 +40,9 @@ pub(super) fn values(place: &Place, list: &mut List) {
             _ => argument_type(place).unwrap_or(Type::Unknown),
         };
         locals(place, list, &Slot { ty, ..unknown() }, true);
-    } else if place.takes("@g", Kind::Global)
-        && place.trial("@g", |it| (it.parent().kind() != Kind::Definition).then_some(())).is_some()
+    } else if place
+        .trial("@g", |it| (!matches!(it.parent().kind(), Kind::Definition | Kind::Attribute)).then_some(()))
+        .is_some()
     {
         globals(place, list, &unknown());
     } else if let Some(owner) = place

@@ -3,7 +3,7 @@
 use ll_analysis::{Content, SectionKind, Snapshot};
 use ll_syntax::{ItemKind, Kind, Lexer, TextRange, TextSize};
 
-use super::outline::{blocks, nearest, nearest_modules};
+use super::outline::{Entry, blocks, nearest, nearest_modules};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FoldKind {
@@ -36,13 +36,10 @@ pub fn folds(snapshot: &Snapshot, focus: TextSize, limit: usize) -> Vec<Fold> {
             ranges.extend(module.runs_of(kind).into_iter().map(|(range, _)| (range, FoldKind::Region)));
         }
         for function in nearest(&functions, focus, 0, |it| it.range) {
-            // A block without a label would start on a line of code, and the only block is as good as its function.
-            let labelled = blocks(&module, function).into_iter().filter(|it| it.range.start() == it.name_range.start());
-            details.extend(
-                labelled
-                    .filter(|it| !module.slice(it.name_range).starts_with('%'))
-                    .map(|it| (it.range, FoldKind::Code)),
-            );
+            // A block without a label would fold under a line of code.
+            let has_label = |it: &Entry| module.text().get_byte(it.name_range.end().into()) == Some(b':');
+            details
+                .extend(blocks(&module, function).into_iter().filter(has_label).map(|it| (it.range, FoldKind::Code)));
             comments(&module, function.range, &mut details);
         }
         module.gaps().for_each(|gap| comments(&module, gap, &mut details));

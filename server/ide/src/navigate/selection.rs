@@ -13,9 +13,8 @@ pub fn selections(snapshot: &Snapshot, offset: TextSize) -> Vec<TextRange> {
     let at = at.unwrap_or(offset);
     if let Some((path, token)) = snapshot.tree_at(at).root().descend(at) {
         ranges.extend((token.kind() != Kind::Whitespace).then(|| token.range()));
-        // These three end with their chunk.
-        let is_whole = |kind| !matches!(kind, Kind::Root | Kind::Function | Kind::Body);
-        ranges.extend(path.iter().rev().filter(|node| is_whole(node.kind())).map(|node| node.range()));
+        // The root, the item and a body end with their chunk.
+        ranges.extend(path.iter().skip(2).rev().filter(|node| node.kind() != Kind::Body).map(|node| node.range()));
     }
     if let Some(item) = snapshot.item_at(at) {
         let blocks = if item.kind == ItemKind::Define { super::outline::blocks(snapshot, &item) } else { Vec::new() };
