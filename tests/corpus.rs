@@ -1,5 +1,6 @@
 //! Tests on public files and real compiler output, with LLVM's own tools as the oracle.
 
+mod completion;
 mod format;
 mod model;
 mod planted;

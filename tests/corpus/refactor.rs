@@ -79,12 +79,7 @@ fn llvm_accepts_every_result() {
             .into_iter()
             .chain(unreachable.map(|it| it.range.start()).take(2));
         for offset in places {
-            // The verifier has many more rules on linkage, and on what may stand where, than are worth repeating.
-            let is_general = |title: &str| {
-                ["Delete the unreachable", "Give", "Renumber", "Name"].iter().any(|it| title.starts_with(it))
-            };
-            let all = std::env::var_os("ALL_ASSISTS").is_some();
-            let assists = refactor::assists(&document, offset, &|it| all || is_general(it)).into_iter();
+            let assists = refactor::assists(&document, offset, &|_| true).into_iter();
             results.extend(assists.filter_map(|it| Some((format!("{} at {offset:?}", it.title), it.edits?))));
         }
         let changed = results
@@ -92,7 +87,17 @@ fn llvm_accepts_every_result() {
             .filter(|(_, edits)| !edits.is_empty())
             .inspect(|_| _ = count.fetch_add(1, Ordering::Relaxed));
         let failure = |(title, edits): (String, Vec<_>)| {
-            Some(format!("{}: {title}: {:.200}", path.display(), complaint(&llvm, &ll_ide::apply(text, &edits))?))
+            let result = ll_ide::apply(text, &edits);
+            let complaint = complaint(&llvm, &result)?;
+            // Some instructions are there because the verifier demands them, but the structure must hold without them.
+            let is_destructive = title.contains("elete") && !title.contains("unreachable");
+            let is_sound = || {
+                !complaint.contains("ParseError")
+                    && !Document::new(&result, Options::default()).diagnostics().iter().any(|it| it.is_error())
+            };
+            let crashes_opt_too = || canonical(text, "strip").is_empty();
+            let is_excused = (is_destructive && is_sound()) || (complaint.contains("Crashed") && crashes_opt_too());
+            (!is_excused).then(|| format!("{}: {title}: {complaint:.200}", path.display()))
         };
         changed.filter_map(failure).collect::<Vec<_>>()
     };
@@ -101,7 +106,7 @@ fn llvm_accepts_every_result() {
     assert!(failures.is_empty() && count.into_inner() > 15_000, "{}", failures.join("\n"));
 }
 
-/// LLVM's own spelling of a module, with the local names and the declarations that do not matter taken out.
+/// LLVM's own spelling of a module. The pass `strip-nondebug` takes out the local names.
 fn canonical(text: &str, passes: &str) -> String {
     let mut command = std::process::Command::new("opt-22");
     output(command.args(["-S", "--disable-verify", &format!("-passes={passes}")]), text.as_bytes()).stdout
@@ -123,11 +128,17 @@ fn the_meaning_is_kept() {
             place.and_then(|at| refactor::rename(document, at, "new name").ok()).unwrap_or_default()
         });
         let numbering = if random.bool() { Action::NameValues } else { Action::Renumber };
-        for action in [numbering, Action::MergeMetadata, Action::RemoveUnused, Action::OpaquePointers] {
+        for action in [
+            numbering,
+            Action::MergeMetadata,
+            Action::RemoveUnusedMetadata,
+            Action::RemoveUnusedAttributes,
+            Action::OpaquePointers,
+        ] {
             apply(&|document, _| action.run(document, None, "").unwrap());
         }
-        let before = canonical(text, "strip-dead-prototypes,strip-nondebug");
-        let is_same = canonical(&new, "strip-dead-prototypes,strip-nondebug") == before;
+        let before = canonical(text, "strip-nondebug");
+        let is_same = canonical(&new, "strip-nondebug") == before && !before.is_empty();
         (!is_same).then(|| path.display().to_string())
     };
     let files = valid_files(&llvm);

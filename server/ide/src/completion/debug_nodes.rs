@@ -95,7 +95,7 @@ const ENUMERATORS: &[(&str, &str, &str)] = &[
     (
         "flags",
         "DIFlag",
-        "Zero Private Protected Public FwdDecl AppleBlock Virtual Artificial Explicit Prototyped ObjcClassComplete \
+        "Private Protected Public FwdDecl AppleBlock Virtual Artificial Explicit Prototyped ObjcClassComplete \
         ObjectPointer Vector StaticMember LValueReference RValueReference ExportSymbols SingleInheritance MultipleInheritance \
         VirtualInheritance IntroducedVirtual BitField NoReturn TypePassByValue TypePassByReference EnumClass Thunk NonTrivial \
         BigEndian LittleEndian AllCallsDescribed",
@@ -103,7 +103,7 @@ const ENUMERATORS: &[(&str, &str, &str)] = &[
     (
         "spFlags",
         "DISPFlag",
-        "Zero Virtual PureVirtual LocalToUnit Definition Optimized Pure Elemental Recursive MainSubprogram Deleted ObjCDirect",
+        "Virtual PureVirtual LocalToUnit Definition Optimized Pure Elemental Recursive MainSubprogram Deleted ObjCDirect",
     ),
     ("emissionKind", "", "FullDebug LineTablesOnly DebugDirectivesOnly NoDebug"),
     ("nameTableKind", "", "Default GNU Apple None"),
@@ -151,7 +151,7 @@ pub(super) fn wants_word(place: &Place) -> bool {
 pub(super) fn complete(place: &Place, list: &mut List) {
     let may_be_class = place.allows('!') && (place.sigil().is_some() || !wants_word(place));
     if may_be_class && place.takes("!DIFile", Kind::MetadataClass) {
-        for (class, fields) in CLASSES {
+        for (class, fields) in CLASSES.iter().filter(|it| it.0 != "DIArgList" || place.function.is_some()) {
             let required: Vec<_> =
                 fields.split_whitespace().take_while(|it| *it != "|").map(|it| format!("{it}: ‹›")).collect();
             let inside = if required.is_empty() { "‹›".to_owned() } else { required.join(", ") };

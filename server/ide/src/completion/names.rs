@@ -164,10 +164,24 @@ fn constants(place: &Place, list: &mut List, slot: &Slot) {
         &Type::LABEL => &[],
         &Type::TOKEN => &[Keyword::None],
         &Type::BOOL => &[True, False, Poison, Undef],
-        Type::Pointer { .. } => &[Null, Poison, Undef],
-        ty if ty.scalar_bits().is_some() => &[Poison, Undef],
-        _ => &[Zeroinitializer, Poison, Undef],
+        Type::Pointer { .. } => &[Null, Poison, Undef, Zeroinitializer],
+        _ => &[Poison, Undef, Zeroinitializer],
     };
+    let expressions: &[(&str, &str)] = match &slot.ty {
+        _ if words.is_empty() => &[],
+        Type::Pointer { .. } => &[
+            ("getelementptr", " (‹i8›, ptr ‹@base›, i64 ‹0›)"),
+            ("inttoptr", " (i64 ‹0› to ptr)"),
+            ("addrspacecast", " (ptr ‹@global› to ptr addrspace(‹1›))"),
+            ("bitcast", " (‹i8* @global› to ‹i32*›)"),
+        ],
+        Type::Int(_) => &[("ptrtoint", " (ptr ‹@global› to ‹i64›)")],
+        Type::Array { element, .. } if **element == Type::Int(8) => &[("c", "\"‹›\"")],
+        _ => &[],
+    };
+    for (word, rest) in expressions {
+        list.offer(word, || Some(Completion::new(*word, CompletionKind::Opcode, 6).template(format!("{word}{rest}"))));
+    }
     for word in words.iter().filter(|&&word| place.knows(Word::Keyword(word))) {
         let item = Completion::new(word.text(), CompletionKind::Constant, 1);
         list.offer(word.text(), || Some(Completion { explanation: Some(word.explanation()), ..item }));
@@ -226,6 +240,10 @@ pub(super) fn symbols(place: &Place, list: &mut List) {
                 (!is_list).then_some(item)
             });
         }
+    }
+    let is_entry = |it: super::place::Reading| (it.parent().kind() == Kind::MetadataTuple).then_some(());
+    if place.wants_words() && place.trial("null", is_entry).is_some() {
+        list.offer("null", || Some(Completion::new("null", CompletionKind::Constant, 3)));
     }
     let is_after_header =
         || !place.starts_line && (place.sigil().is_some() || place.previous().is_some_and(|it| it.0 == Kind::Comma));

@@ -71,7 +71,7 @@ fn instruction_start(place: &Place) -> Option<bool> {
     place.function?;
     match place.previous() {
         Some((Kind::Eq, _)) => Some(true),
-        Some((Kind::Colon, _)) => place.takes("store", Kind::Opcode).then_some(false),
+        Some((Kind::Colon | Kind::LBrace, _)) => place.takes("store", Kind::Opcode).then_some(false),
         // A list that is still open goes on. Anything else that is unfinished is the fault of the line above.
         _ if place.starts_line
             && place.before.matches(['[', '(']).count() > place.before.matches([']', ')']).count() =>
@@ -185,6 +185,7 @@ fn attribute_words(owner: Node, attribute: Node) -> Vec<&'static str> {
     let opcode = ast::Operation::cast(owner).and_then(ast::Operation::opcode);
     let is_call = opcode.is_some_and(|it| it.shape() == Shape::Call);
     match owner.kind() {
+        Kind::PointerType => vec![vec!["addrspace"]],
         Kind::Param | Kind::Operand => vec![attributes(Attribute::fits_parameter)],
         Kind::AttributeGroup => vec![attributes(Attribute::fits_function)],
         Kind::Header if is_before_type => vec![classes(&prefix), attributes(Attribute::fits_result)],
@@ -233,7 +234,8 @@ pub(super) fn attributes(place: &Place, list: &mut List) {
     if place.wants_words()
         && (!place.starts_line || place.before.trim_start().starts_with("attributes") && !place.before.contains('}'))
     {
-        for word in place.trial("align", words).unwrap_or_default() {
+        let all = ["align", "addrspace"].into_iter().filter_map(|sample| place.trial(sample, words));
+        for word in all.flatten() {
             let is_rare = Word::of(word).class() == Some(Class::CallingConvention)
                 && !matches!(word, "fastcc" | "ccc" | "coldcc");
             offer(place, list, word, CompletionKind::Attribute, if is_rare { 7 } else { 5 });
@@ -268,6 +270,9 @@ pub(super) fn syntax(place: &Place, list: &mut List) {
             keyword.to_string()
         };
         match is_typed.then(|| place.trial(&sample, is_asked_for)).flatten() {
+            Some(Kind::InlineAsm) if keyword != Keyword::Asm => {
+                offer(place, list, keyword.text(), CompletionKind::Keyword, 0)
+            }
             Some(Kind::SpecialValue | Kind::BlockAddress | Kind::InlineAsm | Kind::StringValue) => {
                 let fits = |slot: &super::place::Slot| match keyword {
                     Keyword::Asm => slot.is_callee,

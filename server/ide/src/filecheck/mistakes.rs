@@ -23,23 +23,22 @@ fn find(script: &Script) -> Vec<Diagnostic> {
     let mut lines_of = FxHashMap::<&str, usize>::default();
     script.lines.iter().filter(|line| line.has_colon).for_each(|line| *lines_of.entry(line.prefix()).or_default() += 1);
 
-    let mut found = Vec::new();
+    let (mut found, mut reported) = (Vec::new(), FxHashSet::default());
     for line in script.lines.iter().filter(|line| !LIT_KEYWORDS.contains(&line.word)) {
         let (prefix, is_known) = (line.prefix(), seen.contains(line.prefix()));
         if !line.has_colon {
             found.extend(is_known.then(|| missing_colon(line)).flatten());
         } else if is_known {
             continue;
-        } else if let Some(meant) =
-            misspelt(line, &known).filter(|_| lines_of[prefix] <= 2 || !with_suffix.contains(prefix))
+        } else if let Some(meant) = misspelt(line, &known)
+            .filter(|_| lines_of[prefix] <= 2 || line.word.starts_with("CHECK") && !with_suffix.contains(prefix))
         {
             let message = format!("`{}` is not a directive", line.word);
             let diagnostic = Diagnostic::new(Code::MisspeltDirective, line.word_range(), message).note(SKIPPED);
             found.push(diagnostic.fix(Fix::change_to(line.word_range(), meant)));
         } else if (with_suffix.contains(prefix) || prefix.starts_with("CHECK")) && !prefix.contains(char::is_lowercase)
         {
-            // Once for each prefix.
-            let Some(lines) = lines_of.insert(prefix, 0).filter(|&lines| lines > 0) else { continue };
+            let Some(lines) = reported.insert(prefix).then(|| lines_of[prefix]) else { continue };
             let range = TextRange::at(line.start, TextSize::of(prefix));
             let diagnostic =
                 Diagnostic::new(Code::UnusedPrefix, range, format!("no `RUN` line uses the prefix `{prefix}`"));
@@ -79,7 +78,8 @@ fn misspelt(line: &Line, known: &[&str]) -> Option<String> {
     // Prefixes that differ in a digit, as `X86` and `X64` do, are meant to differ.
     let with_wrong_prefix = || {
         let prefix = Some(line.prefix()).filter(|prefix| prefix.len() >= 4 && !prefix.contains(char::is_numeric))?;
-        let is_prose = prefix == line.word && prefix.contains(char::is_lowercase);
+        let is_prose =
+            prefix == line.word && (prefix.contains(char::is_lowercase) || matches!(prefix, "NOTE" | "TODO" | "FIXME"));
         let plain = known.iter().copied().filter(|it| !it.contains(char::is_numeric) && it.len() >= 4);
         let plain = plain.filter(|it| it.matches('-').count() == prefix.matches('-').count());
         let meant = closest(prefix, plain).filter(|meant| !is_prose && is_one_slip(prefix, meant))?;

@@ -34,11 +34,11 @@ impl Runs {
             prefixes.extend((prefixes.is_empty() || command.contains("%if")).then(|| "CHECK".to_owned()));
             runs.prefixes.push(prefixes);
         }
-        // A command that is only a substitution may well be FileCheck.
-        let is_hidden = |command: &str| {
-            command.trim_start().starts_with('%') && command.contains("%s") && command.contains("check")
-        };
-        runs.is_complete &= !script.to_ascii_lowercase().split(separators).any(is_hidden);
+        // Another checker, or a substitution for one, has prefixes of its own.
+        let is_other_checker = |program: &str| program.contains("check") && !program.contains("filecheck");
+        let script = script.to_ascii_lowercase();
+        runs.is_complete &=
+            !script.split(separators).filter_map(|it| it.split_whitespace().next()).any(is_other_checker);
         runs.prefixes.sort();
         runs.prefixes.dedup();
         runs

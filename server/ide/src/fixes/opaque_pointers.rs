@@ -25,7 +25,10 @@ pub(crate) fn convert(snapshot: &Snapshot) -> Fix {
                 return true;
             };
             let space = pointer.attribute(Keyword::Addrspace).map_or(String::new(), |space| format!(" {}", *space));
-            edits.push(Edit::Replace(pointer.range(), format!("ptr{space}")));
+            // A star needs no blank after it, and a word does.
+            let is_glued =
+                snapshot.text().get_byte(pointer.range().end().into()).is_some_and(|it| it.is_ascii_alphabetic());
+            edits.push(Edit::Replace(pointer.range(), format!("ptr{space}{}", if is_glued { " " } else { "" })));
             false
         });
     }

@@ -1,6 +1,6 @@
 //! Between numbered and named values, and room for one more number.
 
-use ll_analysis::{Edit, Function, LocalKind, PlacedItem, Snapshot};
+use ll_analysis::{Edit, Function, Local, LocalKind, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, Name, Opcode, Shape, TextSize};
 
 use super::Assists;
@@ -46,9 +46,7 @@ pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assis
 
 fn insert(snapshot: &Snapshot, item: &PlacedItem, function: &Function, statement: usize) -> Vec<Edit> {
     // A block that starts here without a label keeps its number.
-    let is_before = |it: &ll_analysis::Local| {
-        it.statement < statement || (it.statement == statement && it.kind == LocalKind::Block)
-    };
+    let is_before = |it: &Local| it.statement < statement || (it.statement == statement && it.kind == LocalKind::Block);
     let mut numbering = Numbering::new(function);
     numbering.inserted_before = Some(function.locals.partition_point(is_before));
     let mut done = numbering.apply(snapshot, item);
@@ -61,7 +59,16 @@ fn insert(snapshot: &Snapshot, item: &PlacedItem, function: &Function, statement
 pub(super) fn name_all(snapshot: &Snapshot, item: &PlacedItem, function: &Function) -> Vec<Edit> {
     let mut numbering = Numbering::new(function);
     let mut given = rustc_hash::FxHashSet::default();
-    for (local, fate) in function.locals.iter().zip(&mut numbering.fates).filter(|it| it.0.name.text().is_none()) {
+    let used: rustc_hash::FxHashSet<_> = function.uses().map(|(_, used)| &used.name).collect();
+    // LLVM may upgrade an intrinsic to one without a result, and then a name is an error.
+    let is_ignored_result = |it: &Local| {
+        it.is_implicit
+            && it.kind == LocalKind::Result
+            && !used.contains(&it.name)
+            && crate::text::start_of(snapshot, function.statements[it.statement].range(), 200).contains("@llvm.")
+    };
+    let is_unnamed = |local: &Local| local.name.text().is_none() && !is_ignored_result(local);
+    for (local, fate) in function.locals.iter().zip(&mut numbering.fates).filter(|it| is_unnamed(it.0)) {
         let stem = match local.kind {
             LocalKind::Param => format!("arg{}", local.name),
             LocalKind::Block if local.block == 0 => "entry".to_owned(),

@@ -31,7 +31,12 @@ pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assis
     }
     let properties = Properties::of(snapshot, node);
     let is_local = matches!(global.linkage, Keyword::Private | Keyword::Internal);
-    for linkage in linkages(global, node).filter(|&linkage| linkage != global.linkage) {
+    let is_in_alias = |range: &TextRange| {
+        let user = snapshot.item_at(range.start()).and_then(|user| snapshot.signature(&user)?.global());
+        user.is_some_and(|it| matches!(it.kind, GlobalKind::Alias | GlobalKind::IFunc))
+    };
+    let is_aliased = snapshot.references(&snapshot.symbol_of(&item)?).iter().any(is_in_alias);
+    for linkage in linkages(global, node, is_aliased).filter(|&linkage| linkage != global.linkage) {
         assists.add(format!("Change the linkage to `{linkage}`"), || {
             // Only a variable that is defined elsewhere spells out the default.
             let is_written = linkage != Keyword::External || (item.kind == ItemKind::Global && global.is_declaration);
@@ -72,7 +77,7 @@ pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assis
     Some(())
 }
 
-fn linkages(global: &GlobalSignature, node: Node) -> impl Iterator<Item = Keyword> {
+fn linkages(global: &GlobalSignature, node: Node, is_aliased: bool) -> impl Iterator<Item = Keyword> {
     use Keyword::{Appending, AvailableExternally, Comdat, Common, ExternWeak, External, Private};
     let is_object = !matches!(global.kind, GlobalKind::Alias | GlobalKind::IFunc);
     let has_comdat = node.attribute(Comdat).is_some();
@@ -81,7 +86,8 @@ fn linkages(global: &GlobalSignature, node: Node) -> impl Iterator<Item = Keywor
     let is_allowed = move |linkage: &Keyword| match linkage {
         _ if global.is_declaration => matches!(linkage, External | ExternWeak),
         ExternWeak => false,
-        AvailableExternally => is_object && !has_comdat,
+        AvailableExternally => is_object && !has_comdat && !is_aliased,
+        Keyword::Weak | Keyword::Linkonce => is_object || !is_aliased,
         // On Windows a comdat's own global needs a symbol.
         Private => !has_comdat,
         Common => global.kind == GlobalKind::Variable && is_zero && !has_comdat,

@@ -6,7 +6,6 @@ use ll_syntax::{Element, ItemKind, Kind, Namespace, Node, Symbol, TextRange, ast
 use super::lists::without_entries;
 use crate::metadata;
 
-const ATTACHMENTS: &[&str] = &["!dbg", "!DIAssignID", "!heapallocsite"];
 const FLAGS: &[&str] =
     &["Debug Info Version", "Dwarf Version", "DWARF64", "CodeView", "CodeViewGHash", "debug-info-assignment-tracking"];
 
@@ -45,7 +44,7 @@ fn strip_below(snapshot: &Snapshot, parent: Node, edits: &mut Vec<Edit>) {
             {
                 edits.push(Edit::Delete(node.range()));
             }
-            Kind::Attachment if ast::Attachment(node).name().is_some_and(|name| ATTACHMENTS.contains(&name.text())) => {
+            Kind::Attachment if is_debug_attachment(snapshot, node) == Some(true) => {
                 edits.push(Edit::Replace(TextRange::new(before, node.range().end()), String::new()));
             }
             Kind::MetadataDef => edits.extend(strip_list(snapshot, node).unwrap_or_default()),
@@ -57,7 +56,16 @@ fn strip_below(snapshot: &Snapshot, parent: Node, edits: &mut Vec<Edit>) {
     }
 }
 
-/// The module's flags lose those for debug info, and a loop's node its locations.
+fn is_debug_attachment(snapshot: &Snapshot, attachment: Node) -> Option<bool> {
+    Some(match ast::Attachment(attachment).name()?.text() {
+        "!dbg" => true,
+        // BPF's code depends on the type that this names.
+        "!llvm.preserve.access.index" => false,
+        _ => !metadata::Value::of(attachment.last_child()?)?.node(snapshot)?.class.is_empty(),
+    })
+}
+
+/// The module's flags lose those for debug info, and other lists and a loop's node their `!DI` nodes.
 fn strip_list(snapshot: &Snapshot, definition: Node) -> Option<Vec<Edit>> {
     let (own, tuple) = (definition.defined_name()?.symbol()?, definition.node(Kind::MetadataTuple)?);
     let is_entry = |it: &Element| {
@@ -65,13 +73,14 @@ fn strip_list(snapshot: &Snapshot, definition: Node) -> Option<Vec<Edit>> {
     };
     let mut entries = tuple.children().filter(is_entry).peekable();
     let is_flags = own == Symbol::named(Namespace::Metadata, "llvm.module.flags");
+    let is_list = own.name.text().is_some();
     let is_loop = entries.peek()?.token().and_then(|first| first.symbol()) == Some(own);
-    if !is_flags && !is_loop {
+    if !is_list && !is_loop {
         return None;
     }
     let is_dropped = |entry: Element| {
         let node = metadata::Value::of(entry)?.node(snapshot)?;
-        Some(if is_flags { FLAGS.contains(&node.at(1)?.text()?) } else { node.class == "DILocation" })
+        Some(if is_flags { FLAGS.contains(&node.at(1)?.text()?) } else { !node.class.is_empty() })
     };
     let entries: Vec<_> = entries.map(|entry| (entry.range(), is_dropped(entry) == Some(true))).collect();
     let is_emptied = entries.iter().all(|(_, is_dropped)| *is_dropped);
