@@ -87,7 +87,7 @@ impl<'a> Formatter<'a> {
         for child in node.children() {
             match child {
                 Element::Token(token) => match token.kind() {
-                    Kind::Whitespace if !token.text().starts_with('\u{FEFF}') => self.blank = Some(token),
+                    Kind::Whitespace if token.text().as_bytes()[0].is_ascii() => self.blank = Some(token),
                     Kind::Whitespace => {}
                     Kind::Comment => self.comment(token),
                     _ => self.token(Placed { token, parent: node, owner }),
@@ -107,7 +107,14 @@ impl<'a> Formatter<'a> {
     fn token(&mut self, next: Placed<'a>) {
         let gap = spacing::between(self.previous, next, self.opens.take());
         let text = self.blank.map_or("", Token::text);
-        let is_right = matches!((gap, text), (Gap::None, "") | (Gap::Space, " ") | (Gap::Line(2), "\n  "));
+        let is_right = matches!(
+            (gap, text),
+            (Gap::None, "")
+                | (Gap::Space, " ")
+                | (Gap::Line(0), "\n")
+                | (Gap::Line(2), "\n  ")
+                | (Gap::Line(4), "\n    ")
+        );
         if !is_right || self.after_comment || self.previous.is_none() {
             self.mend(gap, next.token.range().start());
         }
@@ -122,9 +129,13 @@ impl<'a> Formatter<'a> {
             Gap::Joined if !self.after_comment => self.replace(range, " "),
             _ if has_break || is_first => {
                 self.trim_lines();
-                // The indentation of a chunk's first token is in the chunk before.
-                let start = line_range(self.snapshot.text(), end).start();
-                let start = if start == 0.into() { range.start() } else { start };
+                let start = match text.rfind(['\n', '\r']) {
+                    Some(line_break) => range.start() + TextSize::of(&text[..=line_break]),
+                    // The indentation of a chunk's first token is in the chunk before. A byte-order mark is none.
+                    None => Some(line_range(self.snapshot.text(), end).start())
+                        .filter(|&it| it > 0.into())
+                        .unwrap_or(range.start()),
+                };
                 match gap {
                     Gap::Line(width) => self.replace(TextRange::new(start, end), &" ".repeat(width.into())),
                     Gap::Joined => self.replace(TextRange::new(start, end), ""),

@@ -20,8 +20,10 @@ pub use rename::{prepare_rename, rename};
 use crate::text_edit::{TextEdit, text_edits};
 
 /// The refactorings that apply at the cursor. Adding one is a function and a line here.
-const ASSISTS: &[fn(&Snapshot, TextSize, &mut Assists) -> Option<()>] =
+const ASSISTS: &[Offer] =
     &[naming::assists, delete::instruction, delete::unreachable_block, properties::assists, clean_ups];
+
+type Offer = fn(&Snapshot, TextSize, &mut Assists) -> Option<()>;
 
 pub struct Assist {
     pub title: String,

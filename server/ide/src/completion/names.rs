@@ -4,7 +4,7 @@ use ll_analysis::{Cfg, Function, GlobalKind, Local, LocalKind, Point, Signature,
 use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Opcode, Symbol, Word, ast};
 
 use super::place::{Place, Slot};
-use super::words::{operand_start, takes_type};
+use super::words::{operand_start, required_types, takes_type};
 use super::{Completion, CompletionKind, List};
 use crate::demangle::demangle;
 use crate::text::{shortened, start_of};
@@ -37,6 +37,7 @@ pub(super) fn values(place: &Place, list: &mut List) {
             (Some(Opcode::Br | Opcode::Select), 0) => Type::BOOL,
             (Some(Opcode::Br), _) | (Some(Opcode::Switch), 1) => Type::LABEL,
             (Some(Opcode::Load | Opcode::GetElementPtr), 0) | (Some(Opcode::Store), 1) => Type::pointer(0),
+            (Some(Opcode::Ret), _) => result_type(place).unwrap_or(Type::Unknown),
             _ => argument_type(place).unwrap_or(Type::Unknown),
         };
         locals(place, list, &Slot { ty, ..unknown() }, true);
@@ -60,6 +61,11 @@ pub(super) fn values(place: &Place, list: &mut List) {
             list.offer(&bare(&name), || Some(Completion::new(format!("%{name}"), CompletionKind::Label, 0)));
         }
     }
+}
+
+fn result_type(place: &Place) -> Option<Type> {
+    let Type::Function(ty) = &place.snapshot.signature(&place.function?)?.global()?.value_type else { return None };
+    Some(place.imports().resolve(&ty.result))
 }
 
 /// What the callee takes as the argument that starts here.
@@ -223,7 +229,7 @@ pub(super) fn symbols(place: &Place, list: &mut List) {
     ] {
         let fits = namespace.sigil().chars().all(|sigil| place.allows(sigil))
             && match namespace {
-                Namespace::Type => takes_type(place),
+                Namespace::Type => takes_type(place) && required_types(place).is_empty(),
                 Namespace::Comdat => place.trial("$c", in_comdat).is_some(),
                 Namespace::AttributeGroup => !place.starts_line && is_use("#0", Kind::GroupId),
                 _ => {

@@ -76,6 +76,7 @@ fn dominating_values_of_the_right_type_come_first() {
         a:\n %apart = add i32 1, 1\n br label %b\nb:\n %self = add i32 %¦\n %later = add i32 1, 1\n ret i32 0\n}";
     assert_eq!(labels(text), ["%near", "%n", "%later", "%apart", "%c"]);
     check(&in_body("%x = add i64 1, ¦"), "%wide", "poison", "null @g true");
+    check(&in_body("ret ¦"), "%n i32", "", "");
     check(&in_body("store i32 0, ptr ¦"), "%p null", "@g", "i32");
     check(&in_body("call void @put(i32 ¦"), "%n", "noundef", "nounwind");
     assert_eq!(items(&in_body("%x = call i32 @get(i32 1, %¦"))[0].text(false), "ptr %p");
@@ -89,7 +90,7 @@ fn labels_and_predecessors() {
         )
     };
     check_only(&text("br label ¦"), "%a %j %z");
-    check_only(&text("br i1 0, label %a, ¦").replace("%z", ""), "%T %a %j %z label");
+    check_only(&text("br i1 0, label %a, ¦"), "%a %j %z label");
     assert_eq!(labels(&text("%x = phi i8 [ 0, %a ], [ 1, %¦\n ret void")), ["%e", "%a"]);
 }
 

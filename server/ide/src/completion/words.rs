@@ -315,22 +315,35 @@ pub(super) fn takes_type(place: &Place) -> bool {
     is_taken.is_some() && instruction_start(place).is_none()
 }
 
+/// The only types that the operand here can have, if those are few.
+pub(super) fn required_types(place: &Place) -> &'static [&'static str] {
+    use Opcode::*;
+    match operand_start(place) {
+        Some((0, Some(Br))) => &["label", "i1"],
+        Some((1.., Some(Br | IndirectBr | Invoke | CallBr))) | Some((_, Some(CatchSwitch | CatchRet | CleanupRet))) => {
+            &["label"]
+        }
+        Some((index, Some(Switch))) if index % 2 == 1 => &["label"],
+        _ => &[],
+    }
+}
+
 pub(super) fn types(place: &Place, list: &mut List) {
     if place.sigil().is_some() || !takes_type(place) {
         return;
     }
-    let only: &[&str] = match operand_start(place) {
-        Some((0, Some(Opcode::Br))) => &["label", "i1"],
-        Some((1.., Some(Opcode::Br | Opcode::IndirectBr | Opcode::Invoke | Opcode::CallBr))) => &["label"],
-        Some((_, Some(Opcode::CatchSwitch | Opcode::CatchRet | Opcode::CleanupRet))) => &["label"],
-        Some((index, Some(Opcode::Switch))) if index % 2 == 1 => &["label"],
-        _ => &[],
+    let required = required_types(place);
+    let likely: &[&str] = match operand_start(place) {
+        _ if !required.is_empty() => required,
+        Some((_, Some(opcode))) if opcode.takes_floats() => &["double", "float"],
+        Some((_, Some(opcode))) if opcode.shape() == Shape::Binary => &["i32", "i64", "i8", "i16", "i1"],
+        _ => &["i32", "i64", "ptr", "i8", "i1", "void", "double", "float", "i16"],
     };
-    let common = ["i32", "i64", "ptr", "i1", "i8", "i16", "void", "double", "float"];
-    let others = of_class(Class::Type).map(Keyword::text).chain(["i128"]).filter(|it| !common.contains(it));
-    if only.is_empty() {
-        common.into_iter().for_each(|word| offer(place, list, word, CompletionKind::Type, 1));
-        others.for_each(|word| offer(place, list, word, CompletionKind::Type, 4));
+    for (word, order) in likely.iter().zip(0..) {
+        let item =
+            Completion { explanation: Word::of(word).explanation(), ..Completion::new(*word, CompletionKind::Type, 1) };
+        list.offer(word, || Some(Completion { rank: (1, order), ..item }));
     }
-    only.iter().for_each(|word| offer(place, list, word, CompletionKind::Type, 0));
+    let others = of_class(Class::Type).map(Keyword::text).chain(["i1", "i8", "i16", "i32", "i64", "i128"]);
+    others.filter(|_| required.is_empty()).for_each(|word| offer(place, list, word, CompletionKind::Type, 4));
 }

@@ -7,9 +7,10 @@ use crate::cursor::{Referent, referent_at};
 use crate::demangle::demangle;
 use crate::text::shortened;
 
-/// So many bytes of functions, those nearest to the user, are listed with their blocks. All the blocks of a large
-/// file would be more than an editor can show.
-const DETAILED_BYTES: u32 = 1536 << 10;
+/// Up to this size, every function is listed with its blocks.
+const WHOLLY_DETAILED: u32 = 2 << 20;
+/// In a larger file so many bytes are, nearest to the user. All its blocks would be more than an editor can show.
+const DETAILED_BYTES: u32 = 512 << 10;
 /// Each section that is read costs as much as this many bytes.
 const SECTION_COST: u32 = 4 << 10;
 const MAX_NAME: usize = 500;
@@ -76,10 +77,13 @@ impl Entry {
 /// Of some things in the order of the text, those around `focus` that fit the budget.
 pub(super) fn nearest<T>(all: &[T], focus: TextSize, least_cost: u32, range: impl Fn(&T) -> TextRange) -> &[T] {
     let cost = |index: usize| u32::from(range(&all[index]).len()).max(least_cost);
+    if (0..all.len()).try_fold(WHOLLY_DETAILED, |left, index| left.checked_sub(cost(index))).is_some() {
+        return all;
+    }
     let mut start = all.partition_point(|it| range(it).end() < focus);
     let (mut end, mut left) = (start, DETAILED_BYTES);
     // What the user is in has its details even if it is large.
-    if all.get(end).is_some_and(|it| range(it).contains_inclusive(focus) && cost(end) <= 4 * DETAILED_BYTES) {
+    if all.get(end).is_some_and(|it| range(it).contains_inclusive(focus) && cost(end) <= 4 * WHOLLY_DETAILED) {
         (left, end) = (left.saturating_sub(cost(end)), end + 1);
     }
     loop {
@@ -267,6 +271,6 @@ mod tests {
         let function = |n| format!("define void @f{n}() {{\n;{}\n ret void\n}}\n", " ".repeat(100_000));
         let [fixture, _] = fixtures(&((0..30).map(function).collect::<String>() + "¦"));
         let detailed: Vec<_> = outline(&fixture.document, fixture.cursor).iter().map(|it| it.children.len()).collect();
-        assert_eq!(detailed, [[0; 15], [1; 15]].concat());
+        assert_eq!(detailed, [&[0; 25][..], &[1; 5]].concat());
     }
 }
