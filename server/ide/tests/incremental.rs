@@ -1,10 +1,10 @@
 //! After any edits, every answer equals that of a fresh open, and an edit reruns little.
 
-use ll_analysis::{Document, Options, Snapshot};
-use ll_ide::excerpt::Draft;
-use ll_ide::inspect::Inspector;
-use ll_ide::{Context, HintKinds};
-use ll_syntax::{TextRange, TextSize, span};
+mod answers;
+
+use ll_analysis::{Document, Options};
+use ll_ide::Context;
+use ll_syntax::{TextSize, span};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -63,36 +63,6 @@ fn change() -> impl Strategy<Value = Change> {
     ]
 }
 
-/// Everything that a user can see, with hover and definition at some places.
-fn answers(snapshot: &Snapshot, places: impl Iterator<Item = usize>) -> Vec<String> {
-    let mut answers: Vec<_> =
-        snapshot.diagnostics().iter().map(|it| format!("{it:?} {:?}", ll_ide::fixes::fixes(snapshot, it))).collect();
-    answers.sort();
-    for item in snapshot.items_where(|_| true) {
-        answers.push(format!("{:?} {:?} {:?} {:?}", item.kind, item.range, item.name, snapshot.signature(&item)));
-        answers.push(Inspector::new(snapshot, Context::NONE).item(&item).to_string());
-        if item.kind == ll_syntax::ItemKind::Define {
-            answers.push(Draft::slice(snapshot, &item).finish(snapshot).pieces().collect());
-        }
-    }
-    let kinds = HintKinds {
-        types: true,
-        variables: true,
-        positions: true,
-        demangled: true,
-        offsets: true,
-        ..HintKinds::default()
-    };
-    answers
-        .push(format!("{:?}", ll_ide::inlay_hints(snapshot, TextRange::up_to(snapshot.end()), kinds, Context::NONE)));
-    let at = |place| {
-        format!("{:?} {:?}", ll_ide::hover(snapshot, place, Context::NONE), ll_ide::definition(snapshot, place))
-    };
-    answers.extend(places.map(|place| at(TextSize::new(place as u32))));
-    answers.push(snapshot.chunks().iter().map(|&chunk| snapshot.tree(chunk).root().to_string()).collect());
-    answers
-}
-
 fn cases() -> u32 {
     std::env::var("PROPTEST_CASES").map_or(48, |cases| cases.parse().unwrap())
 }
@@ -122,14 +92,7 @@ proptest! {
             }
             document.edit(span(range.start, range.end), &new);
             text.replace_range(range.clone(), &new);
-
-            // The fresh one is in one chunk, so this also shows that cuts change nothing.
-            let fresh = Document::new(&text, Options { llvm: Some(22), chunk_size: 1 << 20 });
-            let places = || (range.start % 97..=text.len()).step_by(97).map(|place| text.floor_char_boundary(place));
-            let (edited, fresh) = (answers(&document, places()), answers(&fresh, places()));
-            prop_assert_eq!(edited.last(), Some(&text));
-            let difference = edited.iter().zip(&fresh).find(|(a, b)| a != b);
-            prop_assert!(difference.is_none(), "{difference:#?}\nin\n{text}");
+            answers::assert_as_if_fresh(&document, &text, range.start);
         }
     }
 }
