@@ -106,10 +106,20 @@ fn fix_keeps_encoding_and_line_ends_and_applies_only_what_is_safe() {
         folder.run(&["check", "--fix", "a.ll"]).fails(1, "1 error, 3 fixed");
         assert_eq!(folder.read("a.ll"), after);
     }
-    let latin = [before.as_bytes(), b"; caf\xE9"].concat();
-    folder.write("a.ll", &latin);
-    folder.run(&["check", "--fix", "a.ll"]).fails(2, "a.ll:7:6: this byte is not UTF-8");
-    assert_eq!((folder.read("a.ll"), folder.names()), (latin, vec!["a.ll".to_owned()]));
+}
+
+#[test]
+fn fix_keeps_the_bytes_that_it_cannot_decode_or_else_refuses() {
+    let with_comment = |code: &str| [b"; \xEF\xBF\xBD \xE9\xE8\n", code.as_bytes(), b" ; \xF0\x9F"].concat();
+    let folder = Folder::with(&[]);
+    folder.write("a.ll", with_comment("@g = global double 1"));
+    folder.run(&["check", "--fix", "a.ll"]).succeeds();
+    assert_eq!(folder.read("a.ll"), with_comment("@g = global double 1.0"));
+
+    let in_removed_text = b"declare void /* \xE9 */ @f()\ndefine void @f() {\n  ret void\n}\n";
+    folder.write("a.ll", in_removed_text);
+    folder.run(&["check", "--fix", "a.ll"]).fails(2, "a.ll:1:17: this byte is not UTF-8");
+    assert_eq!((folder.read("a.ll"), folder.names()), (in_removed_text.to_vec(), vec!["a.ll".to_owned()]));
 }
 
 #[test]

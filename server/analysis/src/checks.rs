@@ -29,6 +29,7 @@ mod fixture;
 use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, ast};
 
 use crate::cfg::Cfg;
+use crate::db::Db;
 use crate::diagnostic::Diagnostic;
 use crate::function::Function;
 use crate::imports::Imports;
@@ -116,7 +117,11 @@ pub(crate) fn instruction(checker: &mut Checker, operation: &Operation) -> bool 
         || checker.finds_error(|checker| operation.operands.iter().for_each(|operand| values::check(checker, operand)))
 }
 
-pub(crate) fn function(function: &Function, diagnostics: &mut Vec<Diagnostic>) {
+pub(crate) fn function(db: &dyn Db, function: &Function, diagnostics: &mut Vec<Diagnostic>) {
+    db.unwind_if_revision_cancelled();
     let cfg = Cfg::new(function);
-    FUNCTION_CHECKS.iter().for_each(|check| check(function, &cfg, diagnostics));
+    for check in FUNCTION_CHECKS {
+        db.unwind_if_revision_cancelled();
+        check(function, &cfg, diagnostics);
+    }
 }

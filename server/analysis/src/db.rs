@@ -93,6 +93,10 @@ impl Database {
         Database { storage: salsa::Storage::new(Some(Box::new(count))), trees: Arc::default(), executions }
     }
 
+    pub fn forget_trees(&self) {
+        self.trees.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     pub fn executions(&self) -> usize {
         self.executions.load(Ordering::Relaxed)
     }

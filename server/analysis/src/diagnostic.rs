@@ -34,6 +34,7 @@ macro_rules! codes {
 
 codes! {
     Syntax "syntax" Error,
+    NotIr "not-ir" Error,
     NestingLimit "nesting-limit" Error,
     UnknownKeyword "unknown-keyword" Error,
     InvalidFlag "invalid-flag" Error,

@@ -101,7 +101,13 @@ impl<'a> Function<'a> {
             by_name: NameMap::default(),
             next_number: 0,
         };
-        (0..function.statements.len()).for_each(|index| function.add(index));
+        let mut first = 0;
+        for index in 0..function.parts.len() {
+            let (_, part) = function.parts[index];
+            function.next_number = part.skipped_number.map_or(function.next_number, |last| last.saturating_add(1));
+            let end = first + part.statements().len();
+            (std::mem::replace(&mut first, end)..end).for_each(|statement| function.add(statement));
+        }
         function
     }
 

@@ -10,6 +10,7 @@ mod constant;
 mod db;
 mod diagnostic;
 mod document;
+mod foreign;
 mod function;
 mod imports;
 mod layout;

@@ -1,6 +1,6 @@
 //! The queries that run the checks on a chunk, and join the parts of a function that spans several.
 
-use ll_syntax::{ItemKind, Name, Namespace, Node, Symbol, TextSize, ast};
+use ll_syntax::{ItemKind, Name, Namespace, Node, Symbol, TextRange, TextSize, ast};
 use rustc_hash::FxHashSet;
 
 use crate::checks::{self, Checker};
@@ -33,7 +33,7 @@ fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
         if source.is_partial(checker.item) {
             parts.push((checker.item, PackedPart::new(part)));
         } else {
-            checks::function(&Function::new(vec![(TextSize::new(0), &part)]), &mut checker.diagnostics);
+            checks::function(db, &Function::new(vec![(TextSize::new(0), &part)]), &mut checker.diagnostics);
         }
     }
     Checked { diagnostics: checker.diagnostics, parts }
@@ -54,7 +54,7 @@ pub(crate) fn diagnostics(db: &dyn Db, chunk: Chunk) -> Vec<Diagnostic> {
         if is_shared { shared_chunk(db, chunk).diagnostics.clone() } else { check_chunk(db, chunk).diagnostics };
     if source.continues && source.items.last().is_some_and(|item| item.kind == ItemKind::Define) {
         let site = Site { chunk, item: source.items.len() as u32 - 1 };
-        with_function(db, site, TextSize::new(0), |function| checks::function(function, &mut diagnostics));
+        with_function(db, site, TextSize::new(0), None, |function| checks::function(db, function, &mut diagnostics));
     }
     if uses(db, chunk).has_foreign_labels {
         let table = chunk.module(db).symbols(db);
@@ -70,7 +70,7 @@ pub(crate) fn diagnostics(db: &dyn Db, chunk: Chunk) -> Vec<Diagnostic> {
 /// The names of a function's blocks, for `blockaddress`.
 #[salsa::tracked(returns(ref))]
 fn labels(db: &dyn Db, chunk: Chunk, item: u32) -> Option<FxHashSet<Name>> {
-    with_function(db, Site { chunk, item }, TextSize::new(0), |function| {
+    with_function(db, Site { chunk, item }, TextSize::new(0), None, |function| {
         function.locals.iter().filter(|local| local.kind == LocalKind::Block).map(|local| local.name.clone()).collect()
     })
 }
@@ -96,11 +96,13 @@ pub(crate) fn continuations(db: &dyn Db, site: Site) -> impl Iterator<Item = Chu
     std::iter::successors(next(site), move |&chunk| next(Site { chunk, item: 0 }))
 }
 
-/// Reads the function at `site`, with offsets as if its first chunk stood at `start`.
+/// Reads the function at `site`, with offsets as if its first chunk stood at `start`. With a `focus`, the
+/// parts that have nothing to do with that range and name are left out.
 pub(crate) fn with_function<T>(
     db: &dyn Db,
     site: Site,
     start: TextSize,
+    focus: Option<(TextRange, Option<&Name>)>,
     read: impl FnOnce(&Function) -> T,
 ) -> Option<T> {
     let (source, index) = (site.chunk.source(db), site.item as usize);
@@ -111,10 +113,19 @@ pub(crate) fn with_function<T>(
         return Some(read(&Function::new(vec![(start, &part)])));
     }
     let (mut parts, mut next_start) = (Vec::new(), start);
+    let (mut is_in_block, mut skipped_number) = (false, None);
     for (chunk, item) in std::iter::once((site.chunk, index)).chain(continuations(db, site).map(|chunk| (chunk, 0))) {
         let (_, part) = shared_chunk(db, chunk).parts.iter().find(|(index, _)| *index == item)?;
-        parts.push((next_start, part.unpack()));
-        next_start += chunk.source(db).len();
+        let range = TextRange::at(next_start, chunk.source(db).len());
+        let is_unrelated = |(wanted, name): (TextRange, Option<&Name>)| {
+            wanted.intersect(range).is_none() && name.is_none_or(|name| !part.mentions(name))
+        };
+        if is_in_block && part.is_plain && focus.is_some_and(is_unrelated) {
+            skipped_number = part.last_number.or(skipped_number);
+        } else {
+            parts.push((next_start, part.unpack(skipped_number.take())));
+        }
+        (next_start, is_in_block) = (range.end(), part.ends_in_block);
     }
     Some(read(&Function::new(parts.iter().map(|(start, part)| (*start, part)).collect())))
 }

@@ -312,7 +312,24 @@ impl Snapshot {
 
     /// Reads the scope of a function's definition or declaration.
     pub fn with_function<T>(&self, item: &PlacedItem, read: impl FnOnce(&Function) -> T) -> Option<T> {
-        queries::with_function(&self.db, item.site, self.start_of(item.site.chunk), read)
+        queries::with_function(&self.db, item.site, self.start_of(item.site.chunk), None, read)
+    }
+
+    /// Reads as little of a long function as gives the locals in a range and the uses of a name. Names, numbers and
+    /// types are those of the whole function, but the blocks and the control flow are not.
+    pub fn with_locals<T>(
+        &self,
+        item: &PlacedItem,
+        range: TextRange,
+        name: Option<&Name>,
+        read: impl FnOnce(&Function) -> T,
+    ) -> Option<T> {
+        queries::with_function(&self.db, item.site, self.start_of(item.site.chunk), Some((range, name)), read)
+    }
+
+    /// Frees the trees that are kept for the next request.
+    pub fn forget_trees(&self) {
+        self.db.forget_trees();
     }
 
     pub fn references(&self, symbol: &Symbol) -> Vec<TextRange> {
@@ -405,11 +422,16 @@ impl Snapshot {
 
     /// Checks the chunks on all processors, so that [`Snapshot::diagnostics`] only has to collect the results.
     pub fn check_in_parallel(&self) {
-        self.map_in_parallel(self.chunks(), |snapshot, chunk| _ = queries::diagnostics(&snapshot.db, chunk));
+        if self.not_ir().is_none() {
+            self.map_in_parallel(self.chunks(), |snapshot, chunk| _ = queries::diagnostics(&snapshot.db, chunk));
+        }
     }
 
     /// Every diagnostic of the document, in the order of the text.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        if let Some(not_ir) = self.not_ir() {
+            return vec![not_ir];
+        }
         let mut all: Vec<_> = self.chunks().iter().flat_map(|&chunk| self.diagnostics_in(chunk)).collect();
         all.extend(self.duplicates());
         all.extend(self.unused_symbols());

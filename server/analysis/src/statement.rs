@@ -77,6 +77,8 @@ pub(crate) struct Part {
     pub returns: Vec<(TextRange, Type)>,
     pub has_body: bool,
     pub closing_brace: Option<TextRange>,
+    /// The last number that is defined in the parts left out right before this one.
+    pub skipped_number: Option<u32>,
 }
 
 impl Part {

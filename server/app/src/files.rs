@@ -19,8 +19,8 @@ pub struct SourceFile {
     pub text: String,
     /// The encoding that a byte-order mark has named.
     marked_encoding: Option<&'static Encoding>,
-    /// The offset in `text` of the first byte that did not decode. All such bytes are in comments.
-    first_undecoded: Option<usize>,
+    /// The file's bytes, if some did not decode. Those are all in comments.
+    undecoded: Option<Vec<u8>>,
 }
 
 impl SourceFile {
@@ -30,8 +30,8 @@ impl SourceFile {
         ensure!(!bytes.starts_with(b"BC\xC0\xDE"), "`{name}` is LLVM bitcode: `llvm-dis` turns it into text");
         let marked_encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
         let (text, _, has_errors) = UTF_8.decode(&bytes);
-        let first_undecoded = has_errors.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
-        let file = SourceFile { name, text: text.into_owned(), marked_encoding, first_undecoded };
+        let text = text.into_owned();
+        let file = SourceFile { name, text, marked_encoding, undecoded: has_errors.then_some(bytes) };
         ensure!(file.text.len() <= MAX_FILE_SIZE, "cannot read `{}`: {}", file.name, too_large());
         if has_errors {
             let mut code = Lexer::new(&file.text).filter(|token| token.kind != Kind::Comment);
@@ -39,6 +39,7 @@ impl SourceFile {
                 Some(token.start as usize + token.text(&file.text).find(char::REPLACEMENT_CHARACTER)?)
             };
             if let Some(offset) = code.find_map(undecoded) {
+                ensure!(!file.text.contains('\0'), "`{}` is a binary file, not IR in text form", file.name);
                 bail!(
                     "{}: save the file as UTF-8, or write the byte as an escape such as `\\E9`",
                     file.undecoded_at(offset)
@@ -62,8 +63,10 @@ impl SourceFile {
 
     /// New contents for the file, in its own encoding.
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
-        if let Some(offset) = self.first_undecoded {
-            bail!("{}, and rewriting the file would lose it", self.undecoded_at(offset));
+        if let Some(original) = &self.undecoded {
+            let restored = restore_undecoded(text, original).filter(|_| self.marked_encoding.is_none());
+            let first = self.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+            return restored.with_context(|| format!("{}, and rewriting would lose it", self.undecoded_at(first)));
         }
         let units = || "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
         Ok(match self.marked_encoding {
@@ -73,6 +76,20 @@ impl SourceFile {
             Some(_) => units().flat_map(u16::to_le_bytes).collect(),
         })
     }
+}
+
+/// Puts back the bytes that each replacement character stands for, unless an edit has removed or copied one.
+fn restore_undecoded(text: &str, original: &[u8]) -> Option<Vec<u8>> {
+    let mut replaced = original.utf8_chunks().flat_map(|chunk| {
+        let written = chunk.valid().matches(char::REPLACEMENT_CHARACTER).map(str::as_bytes);
+        written.chain(Some(chunk.invalid()).filter(|bytes| !bytes.is_empty()))
+    });
+    let mut pieces = text.split(char::REPLACEMENT_CHARACTER).map(str::as_bytes);
+    let mut bytes = pieces.next()?.to_vec();
+    for piece in pieces {
+        bytes.extend(replaced.next()?.iter().chain(piece));
+    }
+    replaced.next().is_none().then_some(bytes)
 }
 
 pub fn too_large() -> String {
@@ -98,6 +115,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         // Renaming over `/dev/null` or a pipe would destroy it.
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return fs::write(path, bytes);
+        }
+        // A rename would get around the file's own protection.
+        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only"));
         }
         let target = follow_links(path);
         let mut builder = tempfile::Builder::new();

@@ -90,6 +90,10 @@ pub fn first_run(llvm: &Llvm, excerpt: &Excerpt, control: Control) -> Result<Out
     }
 }
 
+fn is_not_ir(own: &[Diagnostic]) -> bool {
+    own.first().is_some_and(|own| own.code == Code::NotIr)
+}
+
 /// The intrinsic of a call, as the loaded LLVM declares it.
 pub fn declaration(llvm: &Llvm, call: &fixes::Call) -> Option<Declaration> {
     let text = format!("{}{}", call.types, call.declaration);
@@ -113,12 +117,21 @@ impl<'a, S: Source> Judge<'a, S> {
         runs < MIN_RUNS || (runs < MAX_RUNS && bytes < MAX_BYTES)
     }
 
+    pub fn whole_module(&self, own: &[Diagnostic]) -> Result<Judgement, Failure> {
+        let draft = self.source.read(Draft::module)?;
+        let outcome = first_run(self.llvm, &self.source.read(|snapshot| draft.finish(snapshot))?, self.control)?;
+        self.module(draft, outcome, own)
+    }
+
     /// The verdict on the whole module, given the outcome of [`first_run`].
-    pub fn module(&self, outcome: Outcome, own: &[Diagnostic]) -> Result<Judgement, Failure> {
+    pub fn module(&self, draft: Draft, outcome: Outcome, own: &[Diagnostic]) -> Result<Judgement, Failure> {
         let is_accepted = matches!(&outcome, Outcome::Parsed(findings) if findings.errors.is_empty());
         let own = if is_accepted { &[] } else { own };
-        let mut attempt = Attempt { draft: self.source.read(Draft::module)?, repairs: Repairs::default(), outcome };
+        let mut attempt = Attempt { draft, repairs: Repairs::default(), outcome };
         let mut diagnostics = Vec::new();
+        if is_not_ir(own) {
+            return Ok(Judgement { diagnostics, is_accepted });
+        }
 
         // While we know of faults that stop the parser, LLVM's error is most likely one of them in other words.
         if let Outcome::ParseError(offset, message) = &attempt.outcome
@@ -142,7 +155,8 @@ impl<'a, S: Source> Judge<'a, S> {
 
     /// The verdict on the item at an offset, and the item's range. There is none if LLVM cannot get to see it.
     pub fn item(&self, offset: TextSize, own: &[Diagnostic]) -> Result<Option<(TextRange, Vec<Diagnostic>)>, Failure> {
-        let Some(item) = self.source.read(|snapshot| snapshot.item_at(offset))? else { return Ok(None) };
+        let item = self.source.read(|snapshot| snapshot.item_at(offset))?;
+        let Some(item) = item.filter(|_| !is_not_ir(own)) else { return Ok(None) };
         let (mut draft, mut repairs) =
             (self.source.read(|snapshot| Draft::slice(snapshot, &item))?, Repairs::default());
         let is_hidden = |repairs: &Repairs| repairs.ranges.iter().any(|range| range.end() == item.range.end());

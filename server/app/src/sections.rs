@@ -1,10 +1,9 @@
 //! The modules of a `split-file` test or a pass dump.
 
 use ll_analysis::{Content, Diagnostic, Snapshot};
-use ll_ide::excerpt::Draft;
 use ll_llvm::{Control, Failure, Llvm};
 
-use crate::judge::{self, Judge};
+use crate::judge::Judge;
 use crate::toolchain::installed_versions;
 
 /// LLVM is not asked about a dump that leaves out what it refers to.
@@ -12,8 +11,7 @@ pub fn diagnose(module: &Snapshot, llvm: Option<&Llvm>, control: Control) -> Res
     let mut all = module.diagnostics();
     let is_fragment = ll_ide::dumps::excuse(module, &mut all);
     if let Some(llvm) = llvm.filter(|_| !is_fragment && module.content() != Content::Other) {
-        let outcome = judge::first_run(llvm, &Draft::module(module).finish(module), control)?;
-        let judgement = Judge::new(llvm, module, control).module(outcome, &all)?;
+        let judgement = Judge::new(llvm, module, control).whole_module(&all)?;
         all.retain(|own| !judgement.overrules(module, own));
         all.iter_mut().for_each(|own| ll_ide::verdict::add_version_advice(module, own, installed_versions));
         all.extend(judgement.diagnostics);

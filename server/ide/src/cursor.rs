@@ -15,6 +15,19 @@ pub(crate) enum LocalKey {
 }
 
 impl LocalKey {
+    /// Reads the function as far as this local's definition and uses go. See [`Snapshot::with_locals`].
+    pub fn read<T>(&self, snapshot: &Snapshot, item: &PlacedItem, read: impl FnOnce(&Function) -> T) -> Option<T> {
+        match *self {
+            LocalKey::Name(ref name) => snapshot.with_locals(item, item.name, Some(name), read),
+            LocalKey::Statement(_) if snapshot.chunks_in(item.range).len() == 1 => snapshot.with_function(item, read),
+            LocalKey::Statement(start) => {
+                let place = TextRange::empty(start);
+                let name = snapshot.with_locals(item, place, None, |it| Some(self.find(it)?.name.clone()))?;
+                snapshot.with_locals(item, place, name.as_ref(), read)
+            }
+        }
+    }
+
     pub fn find<'a>(&self, function: &'a Function) -> Option<&'a Local> {
         match self {
             LocalKey::Name(name) => function.resolve(name),

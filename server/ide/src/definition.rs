@@ -17,7 +17,7 @@ pub fn definition(snapshot: &Snapshot, offset: TextSize) -> Option<Definition> {
     let (origin, referent) = referent_at(snapshot, offset)?;
     let targets = match referent {
         Referent::Local { function, key } => {
-            vec![snapshot.with_function(&function, |it| Some(it.focus(key.find(it)?)))??]
+            vec![key.read(snapshot, &function, |it| Some(it.focus(key.find(it)?)))??]
         }
         Referent::Symbol(symbol) => {
             let mut items: Vec<_> = snapshot.definitions(&symbol).collect();

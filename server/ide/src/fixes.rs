@@ -8,7 +8,7 @@ mod renumber;
 
 use std::collections::BTreeMap;
 
-use ll_analysis::{Diagnostic, Fix, Snapshot};
+use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
 use ll_syntax::TextRange;
 use rustc_hash::FxHashSet;
 
@@ -41,8 +41,14 @@ pub fn safe_edits(
     diagnostics: &[Diagnostic],
     from_llvm: impl Iterator<Item = Fix>,
 ) -> (Vec<TextEdit>, usize) {
+    let mut renumbered = FxHashSet::default();
     let safe_fix = |diagnostic: &Diagnostic| {
         let module = snapshot.module_at(diagnostic.range.start());
+        // All wrong numbers of a function have one fix, which costs as much as the function.
+        let function = || module.item_at(diagnostic.range.start()).map(|item| item.range);
+        if diagnostic.code == Code::Misnumbered && !renumbered.insert(function()) {
+            return None;
+        }
         let costly = PROVIDERS.iter().filter_map(|provide| provide(&module, diagnostic));
         diagnostic.fixes.iter().cloned().chain(costly).find(|fix| fix.keeps_meaning)
     };

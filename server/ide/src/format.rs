@@ -25,6 +25,9 @@ pub struct Formatted {
 
 /// Formats the lines that a range touches.
 pub fn format(snapshot: &Snapshot, range: TextRange) -> Formatted {
+    if let Some(not_ir) = snapshot.not_ir().filter(|_| snapshot.sections().is_empty()) {
+        return Formatted { edits: Vec::new(), errors: vec![not_ir] };
+    }
     let rope = snapshot.text();
     // A selection of whole lines ends at the start of the next.
     let last = if range.is_empty() { range.end() } else { range.end() - TextSize::new(1) };

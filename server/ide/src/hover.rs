@@ -96,14 +96,16 @@ pub fn hover(snapshot: &Snapshot, offset: TextSize, context: Context) -> Option<
     let mut intrinsic = None;
     let mut paragraphs = match referent.map(|(_, referent)| referent) {
         None => Vec::new(),
-        Some(Referent::Local { function, key }) => {
+        Some(Referent::Local { function: item, key }) => {
             let describe = |function: &ll_analysis::Function| match key.find(function)? {
-                local if local.kind == LocalKind::Block => Some(blocks::describe(snapshot, function, local)),
+                local if local.kind == LocalKind::Block => {
+                    snapshot.with_function(&item, |whole| Some(blocks::describe(snapshot, whole, key.find(whole)?)))?
+                }
                 // On an opcode, a value that has a name needs no introduction.
                 local => (token.kind() != Kind::Opcode || local.is_implicit)
                     .then(|| values::describe(snapshot, function, local)),
             };
-            snapshot.with_function(&function, describe).flatten().unwrap_or_default()
+            key.read(snapshot, &item, describe).flatten().unwrap_or_default()
         }
         Some(Referent::Symbol(symbol)) => match symbol.namespace {
             Namespace::Global => {

@@ -52,8 +52,10 @@ pub fn inlay_hints(snapshot: &Snapshot, range: TextRange, kinds: HintKinds, cont
     let mut hinter = Hinter { snapshot, range, kinds, layouts: context.layouts(snapshot).0, hints: Vec::new() };
     let first = snapshot.item_at(range.start()).filter(|item| item.range.start() < range.start());
     for item in first.into_iter().chain(snapshot.items_in(range)).filter(|item| item.kind == ItemKind::Define) {
+        // The hints for variables and for the entry block depend on all uses.
+        let needs_all = kinds.variables || snapshot.chunks_in(range).contains(&snapshot.chunks_in(item.range)[0]);
         if kinds.numbers || kinds.types || kinds.variables {
-            snapshot.with_function(&item, |function| hinter.locals(function));
+            snapshot.with_locals(&item, if needs_all { item.range } else { range }, None, |it| hinter.locals(it));
         }
     }
     for &chunk in snapshot.chunks_in(range) {

@@ -162,3 +162,27 @@ fn an_open_quote_stays_near() {
     let (executions, found) = cost(&text, &mut document, "%b = call i32 @f50", "\"");
     assert!(executions <= 6 && found <= 2, "{executions} queries found {found} diagnostics");
 }
+
+#[test]
+fn a_name_alone_on_its_line_is_read_the_same_wherever_the_text_is_cut() {
+    let text = "define void @f() {\n  %a = add i8 1\n  %b\n  br label %c\nc: br i1 %a\n  %d\n  store %e\n  tail call void @f()\n  ret void\n}\n";
+    answers::assert_as_if_fresh(&Document::new(text, Options { llvm: Some(22), chunk_size: 1 }), text, 0);
+}
+
+#[test]
+fn a_local_is_read_without_the_parts_that_it_has_nothing_to_do_with() {
+    let lines: String = (2..600).map(|n| format!("  %{n} = add i32 %{}, 1\n", n - 1)).collect();
+    let text = format!("define void @f(i32) {{\n{lines}  add i32 %0, %7\n  %last = add i32 %600, 1\n  ret void\n}}\n");
+    let document = Document::new(&text, Options { llvm: Some(22), chunk_size: 500 });
+    let item = document.item_at(0.into()).unwrap();
+    for (number, uses) in [(7, 2), (400, 1), (600, 1)] {
+        let name = ll_syntax::Name::Number(number);
+        document
+            .with_locals(&item, item.name, Some(&name), |function| {
+                assert!(function.statements.len() < 100 && function.resolve(&name).is_some());
+                assert_eq!(function.uses().filter(|(_, used)| used.name == name).count(), uses);
+            })
+            .unwrap();
+    }
+    answers::assert_as_if_fresh(&document, &text, text.len() - 20);
+}

@@ -22,6 +22,7 @@ fn typed(p: &mut Parser, between: impl FnOnce(&mut Parser)) {
         // Otherwise `%x` would pass for a named type, and the error would come a token late.
         let ends_here = match p.peek(1).kind {
             Kind::Local => p.peek(2).kind == Kind::Eq,
+            Kind::Word if p.peek_word(1).class() == Some(Class::Tail) => true,
             Kind::Word => p.peek_word(1).opcode().is_some_and(|opcode| opcode.constant_versions().is_none()),
             next => {
                 matches!(next, Kind::Comma | Kind::RParen | Kind::RBracket | Kind::RBrace | Kind::Label | Kind::Eof)

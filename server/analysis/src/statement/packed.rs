@@ -42,6 +42,12 @@ pub(crate) struct PackedPart {
     uses: Box<[PackedUse]>,
     names: Box<[Name]>,
     types: Box<[Type]>,
+    /// The next statement goes on with this part's last block.
+    pub ends_in_block: bool,
+    /// It ends in a block too, and has no broken line and no hidden name. So all that later parts depend on is its
+    /// last number.
+    pub is_plain: bool,
+    pub last_number: Option<u32>,
 }
 
 #[derive(Default)]
@@ -76,6 +82,17 @@ impl Tables {
 
 impl PackedPart {
     pub fn new(mut part: Part) -> PackedPart {
+        let is_terminator = |it: &Statement| matches!(it.kind, StatementKind::Instruction(it) if it.is_terminator());
+        let last = part.statements.iter().rfind(|it| it.kind != StatementKind::Annotation);
+        let ends_in_block = last.is_some_and(|it| {
+            !is_terminator(it) && matches!(it.kind, StatementKind::Label | StatementKind::Instruction(_))
+        });
+        let is_plain = ends_in_block
+            && part.statements.iter().all(|it| !it.is_broken && (it.name.is_some() || it.ty == Type::VOID))
+            && part.statements.windows(2).all(|pair| !is_terminator(&pair[0]) || pair[1].kind == StatementKind::Label);
+        let number = |it: &Statement| if let Some(Name::Number(number)) = it.name { Some(number) } else { None };
+        let last_number = part.statements.iter().rev().find_map(number);
+
         let mut tables = Tables::default();
         // Collecting from `drain` allocates anew; `into_iter` would keep the larger buffer.
         let statements = part.statements.drain(..).map(|it| {
@@ -93,10 +110,21 @@ impl PackedPart {
         });
         let uses = uses.collect();
         let rest = Part { statements: Vec::new(), uses: Vec::new(), ..part };
-        PackedPart { rest, statements, uses, names: tables.names.into(), types: tables.types.into() }
+        let (names, types) = (tables.names.into(), tables.types.into());
+        PackedPart { rest, statements, uses, names, types, ends_in_block, is_plain, last_number }
     }
 
-    pub fn unpack(&self) -> Part {
+    /// Whether the name is written in the part, as a definition or as a use.
+    pub fn mentions(&self, name: &Name) -> bool {
+        match *name {
+            Name::Number(number @ ..FIRST_LISTED_NAME) => {
+                self.statements.iter().any(|it| it.name == number) || self.uses.iter().any(|it| it.name == number)
+            }
+            _ => self.names.contains(name),
+        }
+    }
+
+    pub fn unpack(&self, skipped_number: Option<u32>) -> Part {
         let name = |name: u32| {
             name.checked_sub(FIRST_LISTED_NAME).map_or(Name::Number(name), |at| self.names[at as usize].clone())
         };
@@ -120,6 +148,7 @@ impl PackedPart {
         Part {
             statements: self.statements.iter().map(statement).collect(),
             uses: self.uses.iter().map(used).collect(),
+            skipped_number,
             ..self.rest.clone()
         }
     }

@@ -118,7 +118,7 @@ impl Tally {
             }
             Err(error) => {
                 self.failures += 1;
-                (report::failure(&error), false)
+                (if super::is_closed_pipe(&error) { String::new() } else { report::failure(&error) }, false)
             }
         }
     }

@@ -43,7 +43,8 @@ fn diagnose_module(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagn
         }
         return Ok(snapshot.diagnostics());
     };
-    let excerpt = Draft::module(snapshot).finish(snapshot);
+    let draft = Draft::module(snapshot);
+    let excerpt = draft.finish(snapshot);
     let first_run = || judge::first_run(llvm, &excerpt, Control::FOREGROUND);
     // LLVM is the slower of the two, so it gets a processor to itself.
     let (mut all, outcome) = std::thread::scope(|scope| {
@@ -51,7 +52,7 @@ fn diagnose_module(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagn
         let own = snapshot.diagnostics();
         (own, running.map_or_else(first_run, |it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
     });
-    let judgement = Judge::new(llvm, snapshot, Control::FOREGROUND).module(outcome?, &all)?;
+    let judgement = Judge::new(llvm, snapshot, Control::FOREGROUND).module(draft, outcome?, &all)?;
     all.retain(|own| !judgement.overrules(snapshot, own));
     all.iter_mut().for_each(|own| add_version_advice(snapshot, own, installed_versions));
     all.extend(judgement.diagnostics);

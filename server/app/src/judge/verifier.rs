@@ -47,19 +47,15 @@ impl<S: Source> Judge<'_, S> {
             !attempt.repairs.touch_metadata || (*is_error && !message.mentions_metadata())
         });
         found.sort_by_key(|(_, is_error)| !is_error);
+        let total = found.len();
         found.truncate(MAX_MESSAGES);
         if found.is_empty() {
             return Ok(Vec::new());
         }
         let draft = &attempt.draft;
-        let (mut marked, mut listed) = (Vec::new(), Vec::new());
-        if !found.iter().all(|(message, _)| message.is_settled()) {
-            let marked_draft;
-            (marked_draft, listed) = self.source.read(|it| draft.with_marks(it, findings.has_debug_version))?;
-            if let Outcome::Parsed(findings) = self.run(&marked_draft)? {
-                marked.extend(merged(&findings).into_iter().map(|(message, _)| message));
-            }
-        }
+        let is_settled = found.iter().all(|(message, _)| message.is_settled());
+        let (marked, listed) =
+            if is_settled { Default::default() } else { self.marked(draft, findings, &found, total)? };
         let locator = Locator::new(draft, &marked, &listed);
         let mut marked = by_headline(marked);
 
@@ -98,6 +94,32 @@ impl<S: Source> Judge<'_, S> {
         let mut seen = std::collections::HashSet::new();
         diagnostics.retain(|diagnostic| seen.insert((diagnostic.range, diagnostic.message.clone())));
         Ok(diagnostics)
+    }
+
+    /// The messages of a run on marked text, and the nodes that it lists. LLVM's time for each message grows with the
+    /// module, so if only some of the `total` are wanted, the first bodies are tried alone.
+    fn marked(
+        &self,
+        draft: &Draft,
+        findings: &Findings,
+        wanted: &[(Message, bool)],
+        total: usize,
+    ) -> Result<(Vec<Message>, Vec<u32>), Failure> {
+        let needed = by_headline(wanted.iter().map(|(message, _)| message.clone()));
+        let mut share = 2.0 * wanted.len() as f64 / total as f64;
+        loop {
+            let mark = |it: &_| draft.with_first_bodies(it, share).with_marks(it, findings.has_debug_version);
+            let (marked_draft, listed) = self.source.read(mark)?;
+            let marked: Vec<_> = match self.run(&marked_draft)? {
+                Outcome::Parsed(findings) => merged(&findings).into_iter().map(|(message, _)| message).collect(),
+                _ => Vec::new(),
+            };
+            let count = |headline: &String| marked.iter().filter(|it| it.headline == *headline).count();
+            if share >= 1.0 || needed.iter().all(|(headline, messages)| count(headline) >= messages.len()) {
+                return Ok((marked, listed));
+            }
+            share *= 4.0;
+        }
     }
 
     /// A diagnostic with LLVM's last words, on what makes it crash if that can be found.

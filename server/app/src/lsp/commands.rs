@@ -16,7 +16,7 @@ use super::open_document::Revision;
 use super::session::{LlvmState, Session};
 use crate::compile::{Compilation, check_output, default_output, stale_output_notice};
 use crate::files;
-use crate::judge::{self, Judge, Source};
+use crate::judge::{Judge, Source};
 
 pub const COMPILE: &str = "ll-analyzer.compile";
 pub const LIST_LLVM: &str = "ll-analyzer.listLlvm";
@@ -164,10 +164,8 @@ fn first_error(
     let mut all: Vec<_> =
         revision.read(|it| reports.iter().map(|report| ll_ide::verdict::codegen_error(it, report)).collect())?;
     if all.is_empty() {
-        let excerpt;
-        (excerpt, all) = revision.read(|it| (ll_ide::excerpt::Draft::module(it).finish(it), it.diagnostics()))?;
-        let outcome = judge::first_run(llvm, &excerpt, control)?;
-        all.extend(Judge::new(llvm, revision, control).module(outcome, &all)?.diagnostics);
+        all = revision.read(|it| it.diagnostics())?;
+        all.extend(Judge::new(llvm, revision, control).whole_module(&all)?.diagnostics);
     }
     let first = all.iter().filter(|it| it.is_error()).min_by_key(|it| it.range.start());
     revision.read(|it| {

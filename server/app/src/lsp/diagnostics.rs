@@ -9,7 +9,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ll_analysis::{Chunk, Diagnostic, Snapshot};
-use ll_ide::excerpt::Draft;
 use ll_llvm::{Control, Failure, Llvm};
 use ll_syntax::{ItemKind, TextRange};
 use rustc_hash::FxBuildHasher;
@@ -19,7 +18,7 @@ use tokio::time::{sleep, timeout};
 use super::convert::Lines;
 use super::open_document::{OpenDocument, Revision};
 use super::session::{LlvmState, Session};
-use crate::judge::{self, Judge, Source};
+use crate::judge::{Judge, Source};
 use crate::toolchain::installed_versions;
 
 /// Up to this size, LLVM checks the whole module as fast as a slice of a large one.
@@ -164,10 +163,11 @@ impl Pass {
     /// Checks the edited chunks and those that had diagnostics, or else every chunk.
     async fn check_own(&self, edited: Option<Vec<TextRange>>) -> Result<(), Failure> {
         let is_sweep = edited.is_none();
-        let (marked, is_swept) = {
+        let (marked, is_swept, is_large) = {
             let state = self.revision.document.state.lock();
-            (state.marked.clone(), state.is_swept)
+            (state.marked.clone(), state.is_swept, state.document.text().len_bytes() > SMALL_TEXT)
         };
+        let is_first_sweep = is_sweep && !is_swept;
         let check = move |snapshot: &Snapshot| {
             let chunks: Vec<Chunk> = match edited {
                 None => snapshot.chunks().to_vec(),
@@ -177,9 +177,15 @@ impl Pass {
                     near.chain(marked).filter(|&chunk| snapshot.has_chunk(chunk) && seen.insert(chunk)).collect()
                 }
             };
-            own_diagnostics(snapshot, &chunks, is_sweep || is_swept)
+            let found = own_diagnostics(snapshot, &chunks, is_sweep || is_swept);
+            // Of many open files, most are never looked at.
+            if is_first_sweep {
+                snapshot.forget_trees();
+            }
+            found
         };
-        let (mut own, marked) = self.blocking(None, move |revision| revision.read(check)).await?;
+        let limit = (is_first_sweep && is_large).then_some(&self.session.first_sweeps);
+        let (mut own, marked) = self.blocking(limit, move |revision| revision.read(check)).await?;
         let mut state = self.revision.document.state.lock();
         own.retain(|it| !state.overruled.contains(it));
         (state.marked, state.is_swept) = (marked, is_swept || is_sweep);
@@ -219,9 +225,7 @@ impl Pass {
         let (llvm, own) = (llvm.clone(), self.own.lock().clone());
         let check = move |revision: &Revision| {
             let control = Control { is_cancelled: &|| revision.is_stale(), is_background };
-            let excerpt = revision.read(|snapshot| Draft::module(snapshot).finish(snapshot))?;
-            let judgement = judge::first_run(&llvm, &excerpt, control)
-                .and_then(|it| Judge::new(&llvm, revision, control).module(it, &own));
+            let judgement = Judge::new(&llvm, revision, control).whole_module(&own);
             llvm.keep_warm();
             let judgement = judgement?;
             let overruled = revision
@@ -279,6 +283,9 @@ pub fn release_memory() {
 
 /// The diagnostics of some chunks and of the module's names, and those of the chunks that have any.
 fn own_diagnostics(snapshot: &Snapshot, chunks: &[Chunk], with_unused: bool) -> (Vec<Diagnostic>, Vec<Chunk>) {
+    if let Some(not_ir) = snapshot.not_ir() {
+        return (vec![not_ir], Vec::new());
+    }
     let (mut all, mut marked) = (snapshot.duplicates(), Vec::new());
     for &chunk in chunks {
         let before = all.len();

@@ -117,7 +117,7 @@ impl Server {
 }
 
 /// Work that an edit has overtaken has no answer: it would be about text that is gone.
-async fn blocking<T: Send + 'static>(
+pub(super) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> std::result::Result<T, Failure> + Send + 'static,
 ) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal_error())?.map_err(|_| Error::content_modified())

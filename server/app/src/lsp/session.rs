@@ -51,6 +51,8 @@ pub struct Session {
     /// These bound the number of workers, however many documents are open.
     pub quick_checks: Arc<Semaphore>,
     pub slow_checks: Arc<Semaphore>,
+    /// This bounds the number of threads when many are opened at once.
+    pub first_sweeps: Arc<Semaphore>,
     pub workspace: Arc<Workspace>,
     hints: Mutex<HintKinds>,
     source_folders: Mutex<BTreeMap<PathBuf, PathBuf>>,
@@ -70,6 +72,7 @@ impl Session {
             llvm: watch::Sender::new(LlvmState::Starting),
             quick_checks: Arc::new(Semaphore::new(2)),
             slow_checks: Arc::new(Semaphore::new(1)),
+            first_sweeps: Arc::new(Semaphore::new(2)),
             workspace: Arc::default(),
             hints: Mutex::default(),
             source_folders: Mutex::default(),

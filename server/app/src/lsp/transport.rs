@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
-use tower_lsp_server::{ClientSocket, LspService};
+use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
 use super::server::Server;
@@ -45,7 +45,7 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
             Incoming::Request(request) if request.method() == "exit" => break,
             Incoming::Request(request) => {
                 is_shut_down |= request.method() == "shutdown";
-                dispatch(&mut service, request).await;
+                dispatch(&mut service, request, write).await;
             }
             Incoming::Response(response) => _ = from_client.send(response).await,
             Incoming::Malformed(id, error) => write(&Response::from_error(id, error)),
@@ -54,15 +54,19 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
     is_shut_down
 }
 
-async fn dispatch(service: &mut LspService<Server>, request: Request) {
+async fn dispatch(
+    service: &mut LspService<impl LanguageServer>,
+    request: Request,
+    respond: impl Fn(&Response) + Send + 'static,
+) {
     if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
         return;
     }
     let id = request.id().cloned();
     let mut answer =
-        Box::pin(AssertUnwindSafe(service.call(request)).catch_unwind().map(|result| match (result, id) {
-            (Ok(Ok(Some(response))), _) => write(&response),
-            (Err(_), Some(id)) => write(&Response::from_error(id, Error::internal_error())),
+        Box::pin(AssertUnwindSafe(service.call(request)).catch_unwind().map(move |result| match (result, id) {
+            (Ok(Ok(Some(response))), _) => respond(&response),
+            (Err(_), Some(id)) => respond(&Response::from_error(id, Error::internal_error())),
             _ => {}
         }));
     // A handler applies its edit or takes its snapshot before it first waits, so this keeps the client's order.
@@ -84,7 +88,8 @@ fn read_body(stream: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
         match (line.rsplit_once("content-length:"), length) {
             (Some((_, number)), _) => length = number.trim().parse().ok().filter(|&length| length <= MAX_MESSAGE_SIZE),
             (None, Some(length)) if line.trim().is_empty() => {
-                let mut body = Vec::with_capacity(length as usize);
+                let mut body = Vec::new();
+                body.try_reserve_exact(length as usize)?;
                 return Ok((stream.take(length).read_to_end(&mut body)? as u64 == length).then_some(body));
             }
             (None, _) => {}
@@ -92,8 +97,30 @@ fn read_body(stream: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
+/// A buffer may hold what JSON text cannot: bytes that are not UTF-8, or half of a surrogate pair. Dropping its message
+/// would leave us with another text than the editor, so each becomes a `?`, which takes one column too.
+fn mend(body: &[u8]) -> Vec<u8> {
+    let chunks = body.utf8_chunks().map(|chunk| chunk.valid().bytes().chain(chunk.invalid().iter().map(|_| b'?')));
+    let mut mended: Vec<u8> = chunks.flatten().collect();
+    let unit =
+        |escape: &[u8]| u16::from_str_radix(str::from_utf8(escape.strip_prefix(b"\\u")?.get(..4)?).ok()?, 16).ok();
+    let mut at = 0;
+    while at < mended.len() {
+        at += match (unit(&mended[at..]), mended.get(at + 6..).and_then(unit)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => 12,
+            (Some(0xD800..0xE000), _) => {
+                mended[at..at + 6].copy_from_slice(b"\\u003F");
+                6
+            }
+            _ => 1 + usize::from(mended[at] == b'\\'),
+        };
+    }
+    mended
+}
+
 fn decode(body: Vec<u8>) -> Incoming {
-    let message = super::large_open::decode(&body).or_else(|| serde_json::from_slice(&body).ok());
+    let parse = |body: &[u8]| super::large_open::decode(body).or_else(|| serde_json::from_slice(body).ok());
+    let message = parse(&body).or_else(|| parse(&mend(&body)));
     let Some(Value::Object(mut message)) = message else {
         tracing::warn!("the client has sent a message that is not a JSON object");
         return Incoming::Malformed(Id::Null, Error::parse_error());
@@ -121,5 +148,55 @@ fn write(message: &impl Serialize) {
         _ = stdout
             .write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
             .and_then(|()| stdout.flush());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tower_lsp_server::jsonrpc::{ErrorCode, Result};
+    use tower_lsp_server::ls_types::*;
+
+    use super::*;
+
+    struct Faulty;
+
+    impl LanguageServer for Faulty {
+        async fn initialize(&self, _: InitializeParams) -> Result<InitializeResult> {
+            Ok(InitializeResult::default())
+        }
+
+        async fn shutdown(&self) -> Result<()> {
+            Ok(())
+        }
+
+        async fn hover(&self, _: HoverParams) -> Result<Option<Hover>> {
+            panic!("at once")
+        }
+
+        async fn goto_definition(&self, _: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+            tokio::task::yield_now().await;
+            panic!("after a wait")
+        }
+
+        async fn document_link(&self, _: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+            super::super::server::blocking(|| panic!("on another thread")).await
+        }
+    }
+
+    #[tokio::test]
+    async fn a_request_that_panics_gets_an_error_and_the_next_is_answered() {
+        let (mut service, _socket) = LspService::new(|_| Faulty);
+        let place = json!({ "textDocument": { "uri": "untitled:a" }, "position": { "line": 0, "character": 0 } });
+        let faulty = ["hover", "definition", "documentLink"]
+            .map(|method| (Request::build(format!("textDocument/{method}")).params(place.clone()), true));
+        let first = (Request::build("initialize").params(json!({ "capabilities": {} })), false);
+        let requests = [first].into_iter().chain(faulty).chain([(Request::build("shutdown"), false)]);
+        for (id, (request, panics)) in (0..).zip(requests) {
+            let (sender, mut responses) = mpsc::unbounded_channel();
+            dispatch(&mut service, request.id(Id::Number(id)).finish(), move |it| _ = sender.send(it.clone())).await;
+            let response = responses.recv().await.unwrap();
+            assert_eq!(response.error().map(|it| it.code), panics.then_some(ErrorCode::InternalError));
+        }
     }
 }

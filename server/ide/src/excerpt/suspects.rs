@@ -41,6 +41,18 @@ impl Draft {
         suspects
     }
 
+    /// The draft with only a share of its functions' bodies. The others are empty.
+    pub fn with_first_bodies(&self, snapshot: &Snapshot, share: f64) -> Draft {
+        let mut draft = self.clone();
+        let functions: Vec<_> = self.items(snapshot).filter(|it| share < 1.0 && it.kind == ItemKind::Define).collect();
+        let emptied = functions.get((functions.len() as f64 * share).ceil() as usize..).unwrap_or_default();
+        emptied.iter().filter_map(|it| stand_in::body(snapshot, it)).for_each(|(body, empty)| draft.patch(body, empty));
+        if let Some(first) = emptied.first() {
+            draft.hide_block_addresses(snapshot, |function| function.range.start() >= first.range.start());
+        }
+        draft
+    }
+
     /// The draft with all suspects but the first `kept` replaced.
     pub fn with_suspects(&self, snapshot: &Snapshot, suspects: &[Suspect], kept: usize) -> Draft {
         let mut draft = self.clone();

@@ -43,7 +43,7 @@ fn occurrences(snapshot: &Snapshot, offset: TextSize, within: TextRange) -> Vec<
             (snapshot.definitions(&symbol).map(|item| item.name).collect(), snapshot.references_in(&symbol, within))
         }
         Some((_, Referent::Local { function: item, key })) => {
-            snapshot.with_function(&item, |function| of_local(snapshot, &item, function, &key)).unwrap_or_default()
+            key.read(snapshot, &item, |function| of_local(snapshot, &item, function, &key)).unwrap_or_default()
         }
     };
     let mark = |ranges: Vec<_>, is_definition| ranges.into_iter().map(move |range| Occurrence { range, is_definition });

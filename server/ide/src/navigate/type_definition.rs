@@ -11,8 +11,8 @@ pub fn type_definitions(snapshot: &Snapshot, offset: TextSize) -> Vec<TextRange>
     let mut symbols = match referent_at(snapshot, offset) {
         None => None,
         Some((_, Referent::Symbol(symbol))) => of_symbol(snapshot, symbol),
-        Some((_, Referent::Local { function, key })) => snapshot
-            .with_function(&function, |function| {
+        Some((_, Referent::Local { function, key })) => key
+            .read(snapshot, &function, |function| {
                 let local = key.find(function)?;
                 let ty = function.type_of(local);
                 let named = types_in(&ty.shortened(4 << 10));

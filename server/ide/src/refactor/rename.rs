@@ -17,7 +17,7 @@ pub fn prepare_rename(snapshot: &Snapshot, offset: TextSize) -> Option<(TextRang
         Referent::Symbol(symbol) => symbol.to_string()[1..].to_owned(),
         Referent::Local { key: LocalKey::Name(name), .. } => name.to_string(),
         Referent::Local { function, key } => {
-            snapshot.with_function(&function, |it| Some(key.find(it)?.name.to_string()))??
+            key.read(snapshot, &function, |it| Some(key.find(it)?.name.to_string()))??
         }
     };
     Some((range, name))

@@ -3,7 +3,7 @@
 use ll_analysis::{Document, Options, Snapshot};
 use ll_ide::excerpt::Draft;
 use ll_ide::inspect::Inspector;
-use ll_ide::{Context, HintKinds};
+use ll_ide::{Context, HintKinds, completion, navigate};
 use ll_syntax::{TextRange, TextSize};
 
 /// Answers about one place are compared this far apart.
@@ -14,14 +14,15 @@ pub fn assert_as_if_fresh(edited: &Snapshot, text: &str, place: usize) {
     // The fresh one is in one chunk, so this also shows that cuts change nothing.
     let fresh = Document::new(text, Options { llvm: edited.llvm(), chunk_size: 1 << 20 });
     let places = || (place % STEP..=text.len()).step_by(STEP).map(|place| text.floor_char_boundary(place));
-    let (edited, fresh) = (answers(edited, places()), answers(&fresh, places()));
+    let focus = TextSize::of(&text[..text.floor_char_boundary(place % (text.len() + 1))]);
+    let (edited, fresh) = (answers(edited, places(), focus), answers(&fresh, places(), focus));
     assert_eq!(edited.last().map(String::as_str), Some(text));
     let difference = edited.iter().zip(&fresh).find(|(a, b)| a != b);
     assert!(difference.is_none(), "{difference:#?}\nin\n{text}");
 }
 
-/// Everything that a user can see, with hover and definition at some places.
-fn answers(snapshot: &Snapshot, places: impl Iterator<Item = usize>) -> Vec<String> {
+/// Everything that a user can see, with the requests about a name at some places and completion at one.
+fn answers(snapshot: &Snapshot, places: impl Iterator<Item = usize>, focus: TextSize) -> Vec<String> {
     let mut answers: Vec<_> =
         snapshot.diagnostics().iter().map(|it| format!("{it:?} {:?}", ll_ide::fixes::fixes(snapshot, it))).collect();
     answers.sort();
@@ -42,9 +43,19 @@ fn answers(snapshot: &Snapshot, places: impl Iterator<Item = usize>) -> Vec<Stri
     };
     answers
         .push(format!("{:?}", ll_ide::inlay_hints(snapshot, TextRange::up_to(snapshot.end()), kinds, Context::NONE)));
+    answers.push(format!("{:?}", ll_ide::format(snapshot, snapshot.range()).edits));
+    answers.push(format!("{:?}", (navigate::outline(snapshot, 0.into()), navigate::folds(snapshot, 0.into(), 1000))));
+    answers.push(format!("{:?}", navigate::semantic_tokens(snapshot, snapshot.range())));
     let at = |place| {
-        format!("{:?} {:?}", ll_ide::hover(snapshot, place, Context::NONE), ll_ide::definition(snapshot, place))
+        let module = snapshot.module_at(place);
+        let near = TextRange::new(place, module.end().min(place + TextSize::new(STEP as u32)).max(place));
+        let hints = ll_ide::inlay_hints(&module, near, HintKinds::default(), Context::NONE);
+        let (hover, definition) = (ll_ide::hover(&module, place, Context::NONE), ll_ide::definition(&module, place));
+        format!("{:?}", (hover, definition, hints, navigate::references(&module, place)))
     };
+    let module = snapshot.module_at(focus);
+    answers.push(format!("{:?}", completion::completions(&module, focus).items));
+    answers.push(format!("{:?}", completion::signature_help(&module, focus)));
     answers.extend(places.map(|place| at(TextSize::new(place as u32))));
     answers.push(snapshot.chunks().iter().map(|&chunk| snapshot.tree(chunk).root().to_string()).collect());
     answers
