@@ -12,6 +12,7 @@ mod format;
 mod live_llvm;
 mod navigation;
 mod reports;
+mod robustness;
 mod sections;
 mod server;
 mod support;

@@ -191,41 +191,22 @@ fn compile_can_be_cancelled_in_both_ways() {
     assert_eq!(folder.names(), ["my file é.ll"]);
 }
 
-#[cfg(target_os = "linux")]
-fn workers(client: &Client) -> Vec<String> {
-    let parent = format!("PPid:\t{}\n", client.server.id());
-    let is_worker = |id: &String| {
-        std::fs::read_to_string(format!("/proc/{id}/status"))
-            .is_ok_and(|it| it.contains(&parent) && !it.contains("zombie"))
-    };
-    std::fs::read_dir("/proc")
-        .unwrap()
-        .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
-        .filter(is_worker)
-        .collect()
-}
-
 #[test]
 #[cfg(target_os = "linux")]
 fn a_killed_worker_is_replaced_and_none_outlives_the_server() {
-    let await_end = |ids: &[String]| {
-        let is_alive =
-            |id| std::fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|it| !it.contains("zombie"));
-        assert!((0..2000).any(|_| {
-            std::thread::sleep(std::time::Duration::from_millis(10));
-            !ids.iter().any(is_alive)
-        }));
-    };
+    use crate::support::processes::{await_end, children};
     let mut client = Client::start();
     client.open("@a = common global i8 1");
     client.diagnostics(&["llvm-verify"]);
-    let first = workers(&client);
-    Folder::with(&[]).run_program("sh", &["-c", &format!("kill -9 {}", first.join(" "))]).succeeds();
+    let first = children(client.server.id());
+    Folder::with(&[])
+        .run_program("sh", &["-c", &format!("kill -9{}", first.iter().map(|id| format!(" {id}")).collect::<String>())])
+        .succeeds();
     await_end(&first);
 
     client.replace("i8 1", "i8 1\n@b = common global i8 1");
     client.diagnostics(&["llvm-verify", "llvm-verify"]);
-    let second = workers(&client);
+    let second = children(client.server.id());
     assert!(!second.is_empty());
     drop(client);
     await_end(&second);

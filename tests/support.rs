@@ -115,3 +115,29 @@ impl Folder {
         self.run_program(self.path("program"), &[]).succeeds().stdout
     }
 }
+
+#[cfg(target_os = "linux")]
+pub mod processes {
+    /// There is none for a process that has ended.
+    fn status(id: u32) -> Option<String> {
+        std::fs::read_to_string(format!("/proc/{id}/status")).ok().filter(|it| !it.contains("zombie"))
+    }
+
+    pub fn children(parent: u32) -> Vec<u32> {
+        let all = std::fs::read_dir("/proc").unwrap().filter_map(|it| it.ok()?.file_name().to_str()?.parse().ok());
+        all.filter(|&id| status(id).is_some_and(|it| it.contains(&format!("PPid:\t{parent}\n")))).collect()
+    }
+
+    pub fn resident_size(id: u32) -> usize {
+        let kibibytes = || status(id)?.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok();
+        kibibytes().unwrap_or(0usize) * 1024
+    }
+
+    #[track_caller]
+    pub fn await_end(ids: &[u32]) {
+        assert!((0..2000).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            ids.iter().all(|&id| status(id).is_none())
+        }));
+    }
+}

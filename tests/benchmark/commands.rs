@@ -17,15 +17,16 @@ pub const COMPILE: &str = "`compile`";
 /// What `llvm-as` says of a module, and how long it takes.
 pub struct Baseline {
     pub time: Duration,
-    is_valid: bool,
+    /// It is not known if `llvm-as` crashes.
+    is_valid: Option<bool>,
 }
 
 impl Baseline {
     pub fn of(bench: &Bench, path: &Path) -> Result<Baseline> {
-        let mut is_valid = false;
+        let mut is_valid = None;
         let times = sample(RUNS, 2 * bench.time_for_a_row(), |_| {
             let (time, status) = run(bench, bench.tool("llvm-as").arg("--disable-output").arg(path))?;
-            is_valid = status == Some(0);
+            is_valid = status.filter(|&status| status <= 1).map(|status| status == 0);
             Ok(time)
         })?;
         Ok(Baseline { time: percentile(&times, 50), is_valid })
@@ -77,7 +78,11 @@ pub fn on_module(bench: &Bench, module: &Module, baseline: &Baseline, table: &mu
         std::fs::copy(path, &copy)?;
         ours(arguments, &copy, statuses, "")
     };
-    let (verdict, own_verdict): (&[_], &[_]) = if baseline.is_valid { (&[0], &[0]) } else { (&[1], &[0, 1]) };
+    let (verdict, own_verdict): (&[_], &[_]) = match baseline.is_valid {
+        Some(true) => (&[0], &[0]),
+        Some(false) => (&[1], &[0, 1]),
+        None => (&[0, 1], &[0, 1]),
+    };
     let none = || Ok(Target::NONE);
 
     row("`check --llvm none`", &|| Ok(of_t(&[2])), &|| ours(&["check", "--llvm", "none"], path, own_verdict, ""));
@@ -86,7 +91,7 @@ pub fn on_module(bench: &Bench, module: &Module, baseline: &Baseline, table: &mu
     row("`fmt --check`", &|| Ok(of_t(&[2])), &|| ours(&["fmt", "--check"], path, &[0, 1], ""));
     row("`fmt`", &none, &|| on_a_copy(&["fmt"], own_verdict));
     row("`inspect`", &none, &|| ours(&["inspect"], path, own_verdict, "\"functions\":["));
-    let Some(function) = pick(&module.functions, 0).filter(|_| baseline.is_valid) else { return };
+    let Some(function) = pick(&module.functions, 0).filter(|_| baseline.is_valid == Some(true)) else { return };
     let name = function.bare_name();
     row("`cfg`", &none, &|| ours(&["cfg", "--function", name], path, &[0], "digraph"));
 
@@ -97,7 +102,7 @@ pub fn on_module(bench: &Bench, module: &Module, baseline: &Baseline, table: &mu
     row("`extract`", &llvm_extract, &|| {
         let times = ours(&["extract", "--function", name], path, &[0], name)?;
         std::fs::copy(output_path(bench), &copy)?;
-        ensure!(Baseline::of(bench, &copy)?.is_valid, "`llvm-as` rejects the output");
+        ensure!(Baseline::of(bench, &copy)?.is_valid == Some(true), "`llvm-as` rejects the output");
         Ok(times)
     });
     let llc = || Ok(Target { base_name: "`llc`", base: percentile(&llc(bench, path)?, 50), divisors: &[1] });

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::Bench;
 
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Editor {
     server: Child,

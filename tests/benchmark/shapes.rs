@@ -56,8 +56,8 @@ impl Shape {
             Shape::TinyFunctions => functions(out, 100_000, ""),
             Shape::LongString => {
                 let text = "0123456789".repeat(2_000_000);
-                writeln!(out, "@text = constant [{} x i8] c\"{text}\"\n", text.len())?;
-                functions(out, 10, "")
+                functions(out, 10, "")?;
+                writeln!(out, "@text = constant [{} x i8] c\"{text}\"", text.len())
             }
             Shape::WideSwitch => wide_switch(out),
             Shape::MetadataChain => {
