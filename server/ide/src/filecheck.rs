@@ -59,10 +59,9 @@ impl Script<'_> {
 
 /// Reads the directives of a text, if it has any.
 fn with_script<T>(snapshot: &Snapshot, read: impl FnOnce(&Script) -> T) -> Option<T> {
-    let start = crate::text::start_of(snapshot, snapshot.range(), SEARCHED);
-    if snapshot.range().len() > MAX_TEST.into() || !(start.contains("RUN:") || start.contains("CHECK")) {
-        return None;
-    }
+    let start =
+        crate::text::start_of(snapshot, Some(snapshot.range()).filter(|it| it.len() <= MAX_TEST.into())?, SEARCHED);
+    ["RUN:", "; CHECK", ";CHECK"].iter().find(|mark| start.contains(**mark))?;
     let text = snapshot.slice(snapshot.range());
     let offset = |part: &str| snapshot.range().start() + span(0, part.as_ptr().addr() - text.as_ptr().addr()).len();
     let line = |line| {

@@ -10,7 +10,7 @@ mod rename;
 mod strip_debug_info;
 mod unused;
 
-use ll_analysis::{Edit, Snapshot};
+use ll_analysis::{Edit, Function, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, TextSize};
 use serde::Deserialize;
 
@@ -20,9 +20,10 @@ pub use rename::{prepare_rename, rename};
 use crate::text_edit::{TextEdit, text_edits};
 
 /// The refactorings that apply at the cursor. Adding one is a function and a line here.
-const ASSISTS: &[Offer] =
-    &[naming::assists, delete::instruction, delete::unreachable_block, properties::assists, clean_ups];
+const IN_FUNCTION: &[FunctionOffer] = &[naming::assists, delete::instruction, delete::unreachable_block];
+const ON_ITEM: &[Offer] = &[properties::assists, clean_ups];
 
+type FunctionOffer = fn(&Snapshot, &PlacedItem, &Function, TextSize, &mut Assists) -> Option<()>;
 type Offer = fn(&Snapshot, TextSize, &mut Assists) -> Option<()>;
 
 pub struct Assist {
@@ -48,7 +49,12 @@ impl Assists<'_> {
 /// Editors ask at every move of the cursor, so only the titles that `is_wanted` get their edits.
 pub fn assists(snapshot: &Snapshot, offset: TextSize, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Assist> {
     let mut assists = Assists { snapshot, is_wanted, found: Vec::new() };
-    ASSISTS.iter().for_each(|offer| _ = offer(snapshot, offset, &mut assists));
+    if let Some(item) = snapshot.item_at(offset).filter(|item| item.kind == ItemKind::Define) {
+        snapshot.with_function(&item, |function| {
+            IN_FUNCTION.iter().for_each(|offer| _ = offer(snapshot, &item, function, offset, &mut assists));
+        });
+    }
+    ON_ITEM.iter().for_each(|offer| _ = offer(snapshot, offset, &mut assists));
     assists.found
 }
 
@@ -102,7 +108,7 @@ impl Action {
     }
 
     fn edits(self, snapshot: &Snapshot, offset: Option<TextSize>) -> Vec<Edit> {
-        let in_functions = |refactor: fn(&Snapshot, &_, &ll_analysis::Function) -> Vec<Edit>| {
+        let in_functions = |refactor: fn(&Snapshot, &_, &Function) -> Vec<Edit>| {
             let here = offset.and_then(|offset| snapshot.item_at(offset)).filter(|item| item.kind == ItemKind::Define);
             let items =
                 here.map_or_else(|| snapshot.items_where(|kind| kind == ItemKind::Define).collect(), |it| vec![it]);

@@ -11,35 +11,37 @@ use crate::text::shortened;
 
 const MAX_OPERANDS: usize = 4;
 
-pub(super) fn instruction(snapshot: &Snapshot, offset: TextSize, assists: &mut Assists) -> Option<()> {
-    let item = snapshot.item_at(offset).filter(|item| item.kind == ItemKind::Define)?;
-    snapshot.with_function(&item, |function| {
-        let index = statement_index(snapshot, function, offset)?;
-        let placed = &function.statements[index];
-        placed.opcode().filter(|it| !it.is_terminator() && !matches!(it.shape(), Shape::LandingPad | Shape::Pad))?;
-        let Some(result) = function.locals.iter().find(|it| it.statement == index && it.kind == LocalKind::Result)
-        else {
-            assists.add("Delete the instruction", || {
-                [Edit::Delete(placed.range())].into_iter().chain(use_list_orders(snapshot, function)).collect()
-            });
-            return None;
-        };
-        let delete = |fate| {
-            let mut edits = Numbering::new(function).with(result, fate).apply(snapshot, &item).edits;
-            edits.extend(use_list_orders(snapshot, function).chain([Edit::Delete(placed.range())]));
-            edits
-        };
-        let (name, ty) = (&result.name, function.type_of(result));
-        if !function.uses().any(|(user, used)| used.name == *name && user != index) {
-            assists.add(format!("Delete `%{name}`"), || delete(Fate::Replaced(nothing(ty))));
-            return None;
-        }
-        let poison = (*ty != Type::TOKEN).then(|| ("poison".to_owned(), Fate::Replaced(nothing(ty))));
-        for (text, fate) in poison.into_iter().chain(operands(snapshot, function, index).unwrap_or_default()) {
-            assists.add(format!("Replace `%{name}` with `{}` and delete it", shortened(text, 40)), || delete(fate));
-        }
-        Some(())
-    })?
+pub(super) fn instruction(
+    snapshot: &Snapshot,
+    item: &PlacedItem,
+    function: &Function,
+    offset: TextSize,
+    assists: &mut Assists,
+) -> Option<()> {
+    let index = statement_index(snapshot, function, offset)?;
+    let placed = &function.statements[index];
+    placed.opcode().filter(|it| !it.is_terminator() && !matches!(it.shape(), Shape::LandingPad | Shape::Pad))?;
+    let Some(result) = function.locals.iter().find(|it| it.statement == index && it.kind == LocalKind::Result) else {
+        assists.add("Delete the instruction", || {
+            [Edit::Delete(placed.range())].into_iter().chain(use_list_orders(snapshot, function)).collect()
+        });
+        return None;
+    };
+    let delete = |fate| {
+        let mut edits = Numbering::new(function).with(result, fate).apply(snapshot, item).edits;
+        edits.extend(use_list_orders(snapshot, function).chain([Edit::Delete(placed.range())]));
+        edits
+    };
+    let (name, ty) = (&result.name, function.type_of(result));
+    if !function.uses().any(|(user, used)| used.name == *name && user != index) {
+        assists.add(format!("Delete `%{name}`"), || delete(Fate::Replaced(nothing(ty))));
+        return None;
+    }
+    let poison = (*ty != Type::TOKEN).then(|| ("poison".to_owned(), Fate::Replaced(nothing(ty))));
+    for (text, fate) in poison.into_iter().chain(operands(snapshot, function, index).unwrap_or_default()) {
+        assists.add(format!("Replace `%{name}` with `{}` and delete it", shortened(text, 40)), || delete(fate));
+    }
+    Some(())
 }
 
 fn nothing(ty: &Type) -> String {
@@ -89,35 +91,37 @@ fn use_list_orders<'a>(snapshot: &'a Snapshot, function: &'a Function) -> impl I
     own.chain(others).filter(|&range| crate::text::start_of(snapshot, range, 12) == "uselistorder").map(Edit::Delete)
 }
 
-pub(super) fn unreachable_block(snapshot: &Snapshot, offset: TextSize, assists: &mut Assists) -> Option<()> {
-    let item = snapshot.item_at(offset).filter(|item| item.kind == ItemKind::Define)?;
-    snapshot.with_function(&item, |function| {
-        let statement = statement_index(snapshot, function, offset)?;
-        let block = function.blocks.iter().position(|block| block.statements.contains(&statement))?;
-        let cfg = Cfg::new(function);
-        if cfg.is_reachable(Point::new(block)) || cfg.is_open.contains(&true) {
-            return None;
+pub(super) fn unreachable_block(
+    snapshot: &Snapshot,
+    item: &PlacedItem,
+    function: &Function,
+    offset: TextSize,
+    assists: &mut Assists,
+) -> Option<()> {
+    let statement = statement_index(snapshot, function, offset)?;
+    let block = function.blocks.iter().position(|block| block.statements.contains(&statement))?;
+    let cfg = Cfg::new(function);
+    if cfg.is_reachable(Point::new(block)) || cfg.is_open.contains(&true) {
+        return None;
+    }
+    // Whatever leads to it is unreachable too, and cannot do without it.
+    let (mut is_deleted, mut pending) = (vec![false; function.blocks.len()], vec![block]);
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut is_deleted[block], true) {
+            pending.extend(cfg.predecessors(block));
         }
-        // Whatever leads to it is unreachable too, and cannot do without it.
-        let (mut is_deleted, mut pending) = (vec![false; function.blocks.len()], vec![block]);
-        while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut is_deleted[block], true) {
-                pending.extend(cfg.predecessors(block));
-            }
-        }
-        let addresses =
-            snapshot.symbol_of(&item).map(|symbol| snapshot.block_addresses_of(&symbol)).unwrap_or_default();
-        if addresses.iter().any(|address| function.resolve(&address.block).is_some_and(|it| is_deleted[it.block])) {
-            return None;
-        }
-        let title = format!("Delete the unreachable block `%{}`", function.block_name(block));
-        let title = match is_deleted.iter().filter(|&&is_deleted| is_deleted).count() - 1 {
-            0 => title,
-            others => format!("{title} and the {} before it", ll_analysis::count(others, "block")),
-        };
-        assists.add(title, || without_blocks(snapshot, &item, function, &is_deleted));
-        Some(())
-    })?
+    }
+    let addresses = snapshot.symbol_of(item).map(|symbol| snapshot.block_addresses_of(&symbol)).unwrap_or_default();
+    if addresses.iter().any(|address| function.resolve(&address.block).is_some_and(|it| is_deleted[it.block])) {
+        return None;
+    }
+    let title = format!("Delete the unreachable block `%{}`", function.block_name(block));
+    let title = match is_deleted.iter().filter(|&&is_deleted| is_deleted).count() - 1 {
+        0 => title,
+        others => format!("{title} and the {} before it", ll_analysis::count(others, "block")),
+    };
+    assists.add(title, || without_blocks(snapshot, item, function, &is_deleted));
+    Some(())
 }
 
 fn without_blocks(snapshot: &Snapshot, item: &PlacedItem, function: &Function, is_deleted: &[bool]) -> Vec<Edit> {

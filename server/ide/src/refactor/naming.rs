@@ -1,47 +1,50 @@
 //! Between numbered and named values, and room for one more number.
 
 use ll_analysis::{Edit, Function, Local, LocalKind, PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Name, Opcode, Shape, TextSize};
+use ll_syntax::{Name, Opcode, Shape, TextSize};
 
 use super::Assists;
 use super::numbering::{Fate, Numbering, renumber};
 use crate::cursor::{Referent, referent_at, statement_index};
 
-pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assists) -> Option<()> {
-    let item = snapshot.item_at(offset).filter(|item| item.kind == ItemKind::Define)?;
+pub(super) fn assists(
+    snapshot: &Snapshot,
+    item: &PlacedItem,
+    function: &Function,
+    offset: TextSize,
+    assists: &mut Assists,
+) -> Option<()> {
     let referent = referent_at(snapshot, offset);
-    snapshot.with_function(&item, |function| {
-        let mut numbered = function.locals.iter().filter(|local| local.name.text().is_none());
-        let is_in_order = numbered.clone().zip(0..).all(|(local, number)| local.name == Name::Number(number));
-        if !is_in_order {
-            assists.add("Renumber the function", || renumber(snapshot, &item, function).0);
+    let mut numbered = function.locals.iter().filter(|local| local.name.text().is_none());
+    let is_in_order = numbered.clone().zip(0..).all(|(local, number)| local.name == Name::Number(number));
+    if !is_in_order {
+        assists.add("Renumber the function", || renumber(snapshot, item, function).0);
+    }
+    let local = match &referent {
+        Some((_, Referent::Local { function: owner, key })) if owner == item => key.find(function),
+        _ => None,
+    };
+    let is_on_number = local.is_some_and(|local| local.name.text().is_none());
+    if is_on_number || (offset <= item.name.end() && numbered.clone().next().is_some()) {
+        assists.add("Name all unnamed values of the function", || name_all(snapshot, item, function));
+    }
+    // The entry block has a number in most named code.
+    if !numbered.any(|local| local.kind == LocalKind::Result) {
+        return None;
+    }
+    if let Some(local) = local.filter(|_| !is_on_number) {
+        let title = format!("Give `%{}` a number", local.name);
+        assists.add(title, || Numbering::new(function).with(local, Fate::Numbered).apply(snapshot, item).edits);
+    }
+    if let Some(index) = statement_index(snapshot, function, offset).filter(|&it| function.statements[it].is_code()) {
+        let placed = &function.statements[index];
+        let is_pad =
+            |it: Opcode| matches!(it.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad | Shape::CatchSwitch);
+        if !placed.opcode().is_some_and(is_pad) {
+            assists.add("Insert a numbered instruction above", || insert(snapshot, item, function, index));
         }
-        let local = match &referent {
-            Some((_, Referent::Local { function: owner, key })) if *owner == item => key.find(function),
-            _ => None,
-        };
-        let is_on_number = local.is_some_and(|local| local.name.text().is_none());
-        if is_on_number || (offset <= item.name.end() && numbered.clone().next().is_some()) {
-            assists.add("Name all unnamed values of the function", || name_all(snapshot, &item, function));
-        }
-        // The entry block has a number in most named code.
-        if !numbered.any(|local| local.kind == LocalKind::Result) {
-            return;
-        }
-        if let Some(local) = local.filter(|_| !is_on_number) {
-            let title = format!("Give `%{}` a number", local.name);
-            assists.add(title, || Numbering::new(function).with(local, Fate::Numbered).apply(snapshot, &item).edits);
-        }
-        if let Some(index) = statement_index(snapshot, function, offset).filter(|&it| function.statements[it].is_code())
-        {
-            let placed = &function.statements[index];
-            let is_pad =
-                |it: Opcode| matches!(it.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad | Shape::CatchSwitch);
-            if !placed.opcode().is_some_and(is_pad) {
-                assists.add("Insert a numbered instruction above", || insert(snapshot, &item, function, index));
-            }
-        }
-    })
+    }
+    Some(())
 }
 
 fn insert(snapshot: &Snapshot, item: &PlacedItem, function: &Function, statement: usize) -> Vec<Edit> {
