@@ -10,7 +10,7 @@ use salsa::{Database as _, Setter};
 
 use crate::chunking::{Piece, pieces};
 use crate::db::{Chunk, Database, Module, Source};
-use crate::sections::{self, Content, Section};
+use crate::sections::{self, Content, Section, SectionKind};
 use crate::snapshot::{Layout, Snapshot};
 use crate::symbols::{Definitions, SymbolTable};
 
@@ -99,7 +99,11 @@ impl Document {
             }
             _ => section.range,
         };
-        let text = String::from(rope.byte_slice(Range::<usize>::from(range)));
+        let mut text = String::from(rope.byte_slice(Range::<usize>::from(range)));
+        if section.kind == SectionKind::Dump {
+            text.truncate(sections::length_of_dump(&text));
+        }
+        let range = TextRange::at(range.start(), TextSize::of(&text));
         let options = Options { llvm: whole.llvm(), ..Options::default() };
         let pieces = pieces(&text, false, options.chunk_size, |_| false);
         let scanned = pieces.map(|piece| Scanned::new(piece, &text, range.start().into())).collect();

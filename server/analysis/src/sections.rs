@@ -98,6 +98,19 @@ pub(crate) fn sections(text: &Rope, headings: &[Section]) -> Vec<Section> {
     sections
 }
 
+/// A dump ends where the compiler has printed something else, such as `Running pass` or `a.c:1:2: warning`.
+pub(crate) fn length_of_dump(text: &str) -> usize {
+    let is_other = |line: &&str| {
+        let mut tokens = ll_syntax::tokens(line);
+        match tokens.next().filter(|_| line.starts_with(|c: char| c.is_alphabetic() || c == '/')) {
+            Some(first) if first.kind == Kind::Label => tokens.nth(1).is_some_and(|next| next.start == first.end + 1),
+            first => first.is_some_and(|first| ll_syntax::Word::of(first.text(line)) == ll_syntax::Word::Unknown),
+        }
+    };
+    let mut lines = text.split_inclusive('\n').filter(|line| !line.starts_with([' ', '!']));
+    lines.find(is_other).map_or(text.len(), |line| line.as_ptr().addr() - text.as_ptr().addr())
+}
+
 fn starts_as_ir(text: &str) -> bool {
     let Some(first) = ll_syntax::tokens(text).next() else { return false };
     matches!(first.text(text), "source_filename" | "module") && text[first.end as usize..].contains('"')

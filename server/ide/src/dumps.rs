@@ -104,7 +104,8 @@ mod tests {
 
     #[test]
     fn only_faults_in_what_is_there_are_reported() {
-        let [fixture, _] = fixtures(&dump("A", "f", "¦%p = alloca %T, !dbg !7\n  call void @g(ptr «%gone»)"));
+        let text = dump("A", "f", "¦%p = alloca %T, !dbg !7\n  call void @g(ptr «%gone»)") + "a.c:1:2: warning: why\n";
+        let [fixture, _] = fixtures(&text);
         let module = fixture.document.module_at(fixture.cursor);
         let mut found = module.diagnostics();
         assert!(excuse(&module, &mut found));
