@@ -72,7 +72,7 @@ pub const ON_DEMAND: &[Row] = &[
     row("Workspace symbols", &[], |it| it.workspace_symbols()),
     row("Formatting a screen", &[], |it| it.on_screen("rangeFormatting", "newText")),
     row("Formatting the document", &[], |it| it.on_document("formatting", |_| "newText".into())),
-    row("Semantic tokens of the document", &[], |it| it.on_document("semanticTokens/full", |_| "\"data\":[".into())),
+    row("Semantic tokens of the document", &[], |it| it.all_semantic_tokens()),
     row("Naming a function's values", &[], |it| it.command("refactor", json!({ "action": "nameValues" }), "changed")),
     row("A function's control-flow graph", &[], |it| it.command("cfg", json!({}), "digraph")),
     row("Extracting a function", &[], |it| it.command("extract", json!({}), "%bench.value")),
@@ -190,6 +190,11 @@ impl Site<'_> {
     fn on_document(&self, method: &str, expected: fn(&Function) -> String) -> Option<Trial> {
         // Editors take only so many symbols and ranges, so the server may leave out the last.
         self.after_typing(|_| Some(self.about(method, json!({}), expected(self.module.functions.first()?))))
+    }
+
+    /// For a larger text, the server leaves the editor to ask for ranges.
+    fn all_semantic_tokens(&self) -> Option<Trial> {
+        self.on_document("semanticTokens/full", |_| "\"data\":[".into()).filter(|_| self.module.text.len() < 2_000_000)
     }
 
     fn on_node(&self, typed: &str) -> Option<Trial> {
