@@ -108,7 +108,7 @@ impl Bench {
             table::time(baseline.time),
             table::time(reference)
         ));
-        sessions::edit_module(self, &module, reference, &mut table)?;
+        sessions::edit_module(self, &module, reference, baseline.time, &mut table)?;
         commands::on_module(self, &module, &baseline, &mut table);
         Ok(table)
     }

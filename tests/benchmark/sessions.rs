@@ -21,7 +21,7 @@ const OPEN_FILES: usize = 200;
 /// The server shows no more diagnostics than this.
 const MAX_SHOWN: usize = 1000;
 
-pub fn edit_module(bench: &Bench, module: &Module, t: Duration, table: &mut Table) -> Result<()> {
+pub fn edit_module(bench: &Bench, module: &Module, t: Duration, own_t: Duration, table: &mut Table) -> Result<()> {
     let names = trials::WHILE_TYPING.iter().chain(trials::ON_DEMAND).map(|row| row.name);
     if !names.chain([trials::OPEN.name, "Memory"]).any(|name| bench.wants(name)) {
         return Ok(());
@@ -30,7 +30,9 @@ pub fn edit_module(bench: &Bench, module: &Module, t: Duration, table: &mut Tabl
     let opened = session.editor.open(&session.uri, module.text)?;
     if let Some(trial) = session.trial(&trials::OPEN, 0) {
         let time = session.answer(&trial.answer).map(|arrival| vec![arrival - opened]);
-        table.times(trials::OPEN.name, Target { base_name: "T", base: t, divisors: trials::OPEN.divisors }, time);
+        // Only opening may take longer for a larger file.
+        let (base_name, base) = if own_t > t { ("`llvm-as`", own_t) } else { ("T", t) };
+        table.times(trials::OPEN.name, Target { base_name, base, divisors: trials::OPEN.divisors }, time);
     }
     trials::WHILE_TYPING.iter().for_each(|row| session.measure(row, t, table));
     if bench.wants("Memory") {

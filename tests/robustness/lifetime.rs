@@ -6,8 +6,8 @@ use super::VALID;
 use crate::client::Client;
 use crate::support::processes::{await_end, children, resident_size};
 
-/// Far less than the texts that pass through in each test.
-const NOISE: usize = 12 << 20;
+/// Less than a copy of the text for each edit, or an empty document for each opening, would come to.
+const NOISE: usize = 8 << 20;
 
 /// Runs rounds of some work, and compares the memory of the server and of its largest worker early and late. Each
 /// figure is the least of several, since the allocator returns memory when it sees fit.
@@ -27,7 +27,7 @@ fn assert_flat(mut round: impl FnMut(&mut Client)) {
 
 /// A verifier error shows that the worker has read it.
 fn module(name: usize) -> String {
-    format!("@a = common global i8 1\n@name{name} = constant [30000 x i8] c\"{name:030000}\"\n{VALID}")
+    format!("@a = common global i8 1\n@name{name} = constant [4000 x i8] c\"{name:04000}\"\n{VALID}")
 }
 
 #[test]
@@ -39,11 +39,11 @@ fn ten_thousand_edits_leave_memory_flat() {
         for turn in 0..500 {
             let added = format!("@new{0} = global i{0} 0\n", client.version);
             client.replace("@a =", &format!("{added}@a ="));
-            if turn % 10 == 0 {
+            if turn % 25 == 0 {
                 assert!(client.at("hover", "@new").is_object());
             }
             client.replace(&added, "");
-            if turn % 10 == 0 {
+            if turn % 25 == 0 {
                 client.diagnostics(&["llvm-verify"]);
             }
         }

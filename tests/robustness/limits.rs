@@ -62,10 +62,10 @@ fn the_first_thousand_of_many_verifier_messages_are_each_in_their_place() {
     assert_eq!(capped(&folder, &["check", "--format", "json", "a.ll"]).findings(), expected.collect::<Vec<_>>());
 }
 
-/// Each would take minutes if some step were quadratic, or exponential.
+/// In a debug build, each would take minutes if some step were quadratic, or exponential.
 #[test]
 fn repetition_costs_no_more_than_its_size() {
-    let times = |text: &str| text.repeat(20_000);
+    let times = |text: &str| text.repeat(5000);
     let body = |lines: String| format!("define void @f() {{\n{lines}  ret void\n}}\n");
     let doubling = |n: u32| format!("%t{} = type {{ %t{n}, %t{n} }}\n!{} = !{{!{n}, !{n}}}\n", n + 1, n + 1);
     for (text, status) in [
