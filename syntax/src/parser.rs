@@ -340,7 +340,11 @@ impl<'a> Parser<'a> {
     /// broken even when it is empty.
     pub(crate) fn recover(&mut self, stop: impl Fn(&Self) -> bool) {
         let done = |p: &Self| p.peek(0).kind == Kind::Eof || stop(p);
-        let marker = if done(self) { Marker(self.children.len()) } else { self.start() };
+        // The trivia before an item may be in another chunk, so it is never part of the error.
+        if !done(self) {
+            self.trivia_until(self.peek(0).start);
+        }
+        let marker = Marker(self.children.len());
         while !done(self) {
             self.bump();
         }

@@ -121,7 +121,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
             return Err(io::Error::other("it is read-only"));
         }
         let target = follow_links(path);
-        let mut builder = tempfile::Builder::new();
+        let builder = &mut tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         // The error would name the temporary file, which means nothing to the user.

@@ -186,3 +186,9 @@ fn a_local_is_read_without_the_parts_that_it_has_nothing_to_do_with() {
     }
     answers::assert_as_if_fresh(&document, &text, text.len() - 20);
 }
+
+#[test]
+fn stray_text_does_not_keep_the_line_before_it_from_being_formatted() {
+    let text = "define void @f() { ret void }\n\nstray\n";
+    answers::assert_as_if_fresh(&Document::new(text, Options { llvm: Some(22), chunk_size: 1 }), text, 0);
+}
