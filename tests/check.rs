@@ -53,7 +53,7 @@ fn a_job_that_cannot_be_done_has_status_2() {
     folder.write("bitcode.ll", b"BC\xC0\xDE");
     folder.run(&["check", "gone.ll", "bad.ll"]).fails(2, "cannot read `gone.ll`: No such file");
     folder.run(&["check", "empty"]).fails(2, "no `.ll` file in `empty`");
-    folder.run(&["check", "bitcode.ll"]).fails(2, "is LLVM bitcode");
+    folder.run(&["check", "bitcode.ll"]).fails(2, "does not take this bitcode");
     folder.run(&["check"]).fails(2, "Usage");
     folder.run(&["check", "a.ll", "--llvm", "99"]).fails(2, "LLVM 99 was not found");
     folder.run(&["check", "a.ll", "--llvm", "9"]).fails(2, "too old");

@@ -46,7 +46,7 @@ fn every_example_gives_its_code_and_no_other() {
 #[test]
 fn every_option_is_in_the_manual() {
     let (manual, folder) = (page("docs/command-line.md"), Folder::with(&[]));
-    for command in ["check", "compile", "fmt", "inspect", "llvm"] {
+    for command in ["check", "compile", "run", "fmt", "inspect", "cfg", "extract", "llvm"] {
         let help = folder.run(&[command, "--help"]).succeeds().stdout;
         for option in help.split([' ', '`', '\n']).filter(|word| word.starts_with("--") && *word != "--help") {
             assert!(manual.contains(option), "{command} {option}");

@@ -18,4 +18,5 @@ mod server;
 mod support;
 mod understanding;
 mod versions;
+mod workbench;
 mod writing;

@@ -6,10 +6,12 @@ mod completions;
 mod diagnose;
 mod fix;
 mod fmt;
+mod function;
 mod inspect;
 mod llvm;
 mod paths;
 mod report;
+mod run;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -17,6 +19,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use self::run::jit;
 use crate::toolchain;
 
 /// A language server and command line for LLVM IR.
@@ -44,13 +47,19 @@ enum Command {
     Check(check::Arguments),
     /// Write an object file, or assembly, bitcode or IR
     Compile(compile::Arguments),
+    /// Run `main`, and exit with its status
+    Run(run::Arguments),
     /// Lay out files as LLVM prints them, in place
     Fmt(fmt::Arguments),
     /// Print the resolved module as JSON
     Inspect {
-        /// The module, or `-` for stdin
+        /// The module as text or bitcode, or `-` for stdin
         file: std::path::PathBuf,
     },
+    /// Print a function's control-flow graph as DOT
+    Cfg(function::Arguments),
+    /// Print a standalone module with one function
+    Extract(function::Arguments),
     /// List the LLVM installations found, and mark the one in use
     Llvm,
     /// Print a script that completes commands and options in a shell
@@ -79,6 +88,9 @@ pub fn main() -> Status {
         Some(Command::Compile(arguments)) => compile::run(arguments, choice.as_deref()),
         Some(Command::Fmt(arguments)) => fmt::run(&arguments),
         Some(Command::Inspect { file }) => inspect::run(&file, choice.as_deref()),
+        Some(Command::Run(arguments)) => run::run(arguments, choice.as_deref()),
+        Some(Command::Cfg(arguments)) => function::cfg(&arguments, choice.as_deref()),
+        Some(Command::Extract(arguments)) => function::extract(&arguments, choice.as_deref()),
         Some(Command::Llvm) => llvm::run(choice.as_deref()),
         Some(Command::Completions { shell }) => completions::run(shell),
         None if !stdio && flag.is_none() && io::stdin().is_terminal() => {

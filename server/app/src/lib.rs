@@ -2,6 +2,7 @@
 //!
 //! This is a library only so that tests can reach the judge. Its interface is the command line and LSP.
 
+mod bitcode;
 mod cli;
 mod compile;
 mod files;
@@ -21,10 +22,10 @@ const STACK_SIZE: usize = 32 << 20;
 
 pub fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
-    if let (Some(first), Some(library)) = (arguments.next(), arguments.next())
-        && first == ll_llvm::worker::ARGUMENT
-    {
-        ll_llvm::worker::main(library);
+    match arguments.next().unwrap_or_default().to_str() {
+        Some(ll_llvm::worker::ARGUMENT) => ll_llvm::worker::main(arguments.next().unwrap_or_default()),
+        Some(ll_llvm::worker::jit::ARGUMENT) => return cli::jit(arguments).into(),
+        _ => {}
     }
     _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
     let main = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(cli::main);

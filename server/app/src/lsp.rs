@@ -45,5 +45,6 @@ pub fn serve(llvm: Option<String>) -> Result<bool> {
         .finish();
     let was_shut_down = runtime.block_on(transport::run(service, socket));
     runtime.shutdown_background();
+    commands::run::remove_temporary_files();
     Ok(was_shut_down)
 }

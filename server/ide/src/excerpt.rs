@@ -14,6 +14,7 @@ use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange, TextSize};
 use ropey::Rope;
 
 pub use repair::{Repairs, stops_parser};
+pub(crate) use slice::{TYPE_LISTS, UNIT_LISTS};
 pub use suspects::Suspect;
 
 /// The verifier prints this list when it rejects its name, which shows the numbers that it has given the nodes.
@@ -60,6 +61,12 @@ impl Draft {
                 }
             }
         }
+        self
+    }
+
+    /// The text as it would be after an edit.
+    pub fn with_replacement(mut self, range: TextRange, text: String) -> Draft {
+        self.patch(range, text);
         self
     }
 

@@ -14,6 +14,7 @@ mod words;
 use ll_analysis::{DataLayout, Layouts, LocalKind, Snapshot};
 use ll_syntax::{Kind, Namespace, Node, TextRange, TextSize, Token};
 
+pub(crate) use self::metadata::branch_shares;
 use crate::cursor::{Referent, referent_at};
 use crate::debug_info::SourcePosition;
 use crate::fixes::Call;

@@ -24,6 +24,7 @@ pub mod source;
 mod text;
 mod text_edit;
 pub mod verdict;
+pub mod workbench;
 
 #[cfg(test)]
 mod fixture;

@@ -40,9 +40,13 @@ fn expand(snapshot: &Snapshot, attribute: ast::Attribute) -> Vec<String> {
     let Some(group) = attribute.token(Kind::GroupId).and_then(|id| id.symbol()) else {
         return Vec::from_iter(attribute.word().keyword().is_none().then(|| attribute.to_string()));
     };
+    group_members(snapshot, &group)
+}
+
+pub(crate) fn group_members(snapshot: &Snapshot, group: &ll_syntax::Symbol) -> Vec<String> {
     let members = |item: ll_analysis::PlacedItem| {
         let tree = ll_syntax::parse(&snapshot.slice(item.range));
         tree.root().nodes().flat_map(Node::attributes).map(|it| it.to_string()).collect::<Vec<_>>()
     };
-    snapshot.definitions(&group).flat_map(members).collect()
+    snapshot.definitions(group).flat_map(members).collect()
 }

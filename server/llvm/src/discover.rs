@@ -9,6 +9,9 @@ pub const OLDEST_SUPPORTED: u32 = 14;
 /// Anything smaller is a linker script that names the real library.
 const SMALLEST_LIBRARY: u64 = 1 << 20;
 
+/// Windows keeps shared libraries with the programs.
+const LIBRARIES_FROM_TOOLS: &str = if cfg!(windows) { "." } else { "../lib" };
+
 const SYSTEM_FOLDERS: &[&str] = &[
     "/usr/lib/llvm-*/lib",
     "/usr/lib/llvm/*/lib*",
@@ -24,10 +27,13 @@ const SYSTEM_FOLDERS: &[&str] = &[
     "/home/linuxbrew/.linuxbrew/opt/llvm*/lib",
     #[cfg(windows)]
     "C:/Program Files/LLVM/bin",
+    #[cfg(windows)]
+    "C:/msys64/*64/bin",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Installation {
+    /// The shared library or, for a build without one, the folder of its programs.
     pub library: PathBuf,
     /// The major version, where the path tells it.
     pub version: Option<u32>,
@@ -36,6 +42,10 @@ pub struct Installation {
 impl Installation {
     fn at(library: PathBuf) -> Installation {
         Installation { version: version_in(&library), library }
+    }
+
+    pub fn is_tools(&self) -> bool {
+        self.library.is_dir()
     }
 
     pub fn is_from_rust(&self) -> bool {
@@ -48,8 +58,8 @@ impl Installation {
 pub fn installations() -> Vec<Installation> {
     let system = SYSTEM_FOLDERS.iter().flat_map(|pattern| expand(pattern));
     let beside_tools = env::var_os("PATH").into_iter().flat_map(|path| env::split_paths(&path).collect::<Vec<_>>());
-    let beside_tools = beside_tools.filter(|folder| folder.is_absolute() && folder.join("llvm-as").is_file());
-    let folders = system.chain(beside_tools.map(|folder| folder.join("../lib"))).chain(rust_toolchains());
+    let beside_tools = beside_tools.filter(|folder| folder.is_absolute() && has_tools(folder));
+    let folders = system.chain(beside_tools.map(|folder| folder.join(LIBRARIES_FROM_TOOLS))).chain(rust_toolchains());
     let mut found: Vec<Installation> = Vec::new();
     for installation in folders.flat_map(|folder| libraries_in(&folder)) {
         if installation.version.is_none_or(|version| version >= OLDEST_SUPPORTED) && !found.contains(&installation) {
@@ -64,7 +74,7 @@ pub fn installations() -> Vec<Installation> {
 }
 
 /// The candidates for a user's choice, best first: a major version, a library, or an installation or build folder.
-/// Without a choice, all that are installed.
+/// A folder gives its programs only if it has no library. Without a choice, all that are installed.
 pub fn select(choice: Option<&str>) -> Result<Vec<Installation>, String> {
     const ADVICE: &str = "install your system's LLVM package (14 or later) or a Rust toolchain, which includes one";
     let Some(choice) = choice else {
@@ -90,12 +100,17 @@ pub fn select(choice: Option<&str>) -> Result<Vec<Installation>, String> {
         return Ok(vec![Installation::at(path)]);
     }
     let folders = ["", "lib", "lib64", "bin", "../lib"].map(|folder| path.join(folder));
-    let mut found =
-        folders.iter().map(|folder| libraries_in(folder)).find(|found| !found.is_empty()).ok_or_else(|| {
-            format!("there is no shared libLLVM in `{choice}`; a build needs -DLLVM_BUILD_LLVM_DYLIB=ON to make one")
-        })?;
+    let Some(mut found) = folders.iter().map(|folder| libraries_in(folder)).find(|found| !found.is_empty()) else {
+        let tools = [path.join("bin"), path].into_iter().find(|folder| has_tools(folder));
+        let library = tools.ok_or_else(|| format!("there is no shared libLLVM in `{choice}`, and no `llvm-as`"))?;
+        return Ok(vec![Installation { library, version: None }]);
+    };
     found.sort_by_key(|it| std::cmp::Reverse(it.version));
     Ok(found)
+}
+
+fn has_tools(folder: &Path) -> bool {
+    crate::tools::find(folder, crate::tools::FIRST).is_ok()
 }
 
 pub(crate) fn too_old(version: impl std::fmt::Display) -> String {
@@ -162,10 +177,15 @@ mod tests {
     }
 
     #[test]
-    fn a_folder_gives_its_library_and_not_a_linker_script() {
+    fn a_folder_gives_its_library_before_its_tools_and_never_a_linker_script() {
         let folder = tempfile::tempdir().unwrap();
         let choice = folder.path().to_str();
         assert!(select(choice).unwrap_err().contains("no shared libLLVM"));
+
+        let bin = folder.path().canonicalize().unwrap().join("bin");
+        std::fs::create_dir(&bin).unwrap();
+        std::fs::write(bin.join(format!("llvm-as{}", env::consts::EXE_SUFFIX)), "").unwrap();
+        assert_eq!(select(choice), Ok(vec![Installation { library: bin, version: None }]));
 
         let lib = folder.path().canonicalize().unwrap().join("lib");
         std::fs::create_dir(&lib).unwrap();

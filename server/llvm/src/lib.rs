@@ -1,16 +1,21 @@
-//! Finds libLLVM, loads it in a worker process, and supervises that process.
+//! Finds libLLVM, loads it in a worker process, and supervises that process. A build without the library is
+//! driven through its programs.
 //!
 //! Text goes in, and messages or bytes come out: this crate knows nothing of our syntax trees. It is the only one
-//! with inkwell or `unsafe`, and both stay inside the worker.
+//! with inkwell or `unsafe`, and only a worker or a running program has LLVM loaded.
 
 mod discover;
+mod launch;
 mod process;
 mod protocol;
+mod suggest;
 mod supervisor;
+mod tools;
 pub mod worker;
 
 pub use discover::{Installation, OLDEST_SUPPORTED, installations, select};
 pub use protocol::{
     CompileOptions, Compiled, Declaration, Emit, Findings, Optimization, Relocation, Target, TargetOptions, Verdict,
+    names_a_target,
 };
-pub use supervisor::{Control, Failure, Input, Llvm};
+pub use supervisor::{Control, Failure, Input, Llvm, Payload};

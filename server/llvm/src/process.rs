@@ -9,11 +9,13 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 
 use crate::protocol::{self, END_OF_JOB, Loaded, Request};
-use crate::supervisor::{Failure, Input};
+use crate::supervisor::{Failure, Payload};
 
 /// More than this of a job's stderr is dropped, apart from the last lines.
-const MAX_STDERR: usize = 16 << 20;
-const POLL_INTERVAL: Duration = Duration::from_millis(5);
+pub(crate) const MAX_STDERR: usize = 16 << 20;
+/// What a pipe takes without blocking on any common system, with room for the request.
+const PIPE_CAPACITY: usize = 12 << 10;
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct Process {
     child: Option<Child>,
@@ -48,6 +50,11 @@ impl Process {
         self.child.as_mut().is_some_and(|child| matches!(child.try_wait(), Ok(None)))
     }
 
+    /// Unlike dropping it, this waits until the process is gone.
+    pub fn stop(mut self) {
+        self.child.take().map(|mut child| end(&mut child));
+    }
+
     pub fn loaded(&mut self, should_stop: &dyn Fn() -> Option<Failure>) -> Result<Loaded, Failure> {
         if let Some(loaded) = &self.loaded {
             return Ok(loaded.clone());
@@ -59,17 +66,25 @@ impl Process {
     pub fn run<T: DeserializeOwned>(
         &mut self,
         request: &Request,
-        input: &dyn Input,
-        should_stop: &dyn Fn() -> Option<Failure>,
+        input: Payload,
+        should_stop: &(dyn Fn() -> Option<Failure> + Sync),
     ) -> Result<Reply<T>, Failure> {
         self.loaded(should_stop)?;
-        let mut stop = None;
-        let pieces = input.pieces().enumerate().map_while(|(index, piece)| {
-            stop = if index % 256 == 0 { should_stop() } else { None };
-            stop.is_none().then_some(piece.as_bytes())
+        let (size, child, (is_sending, sent)) = (input.size(), &mut self.child, mpsc::channel::<()>());
+        let stop = std::thread::scope(|scope| {
+            // A write to a worker that hangs ends only when the worker does.
+            let watch = move || {
+                let is_waiting = || sent.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout);
+                let stop = std::iter::repeat_with(is_waiting).take_while(|&it| it).find_map(|_| should_stop())?;
+                _ = child.as_mut()?.kill();
+                Some(stop)
+            };
+            let watcher = (size > PIPE_CAPACITY).then(|| scope.spawn(watch));
+            // If the worker has died, its last words say more than the broken pipe does.
+            _ = protocol::send(&mut self.stdin, request, size, input.pieces());
+            drop(is_sending);
+            watcher?.join().ok()?
         });
-        // If the worker has died, its last words say more than the broken pipe does.
-        _ = protocol::send(&mut self.stdin, request, input.size(), pieces);
         stop.map_or_else(|| self.reply(should_stop), Err)
     }
 
@@ -89,7 +104,7 @@ impl Process {
     }
 }
 
-fn end(child: &mut Child) -> io::Result<std::process::ExitStatus> {
+pub(crate) fn end(child: &mut Child) -> io::Result<std::process::ExitStatus> {
     child.kill()?;
     child.wait()
 }

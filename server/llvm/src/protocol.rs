@@ -25,6 +25,19 @@ pub(crate) enum Job {
     /// The text declares this intrinsic as a call uses it.
     DeclareIntrinsic(String),
     ListIntrinsics,
+    /// From bitcode to text.
+    Disassemble,
+    /// The list goes to stderr.
+    PrintNames(Names),
+}
+
+/// The values that LLVM takes for an option. Those of a target come with its triple.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Names {
+    Targets,
+    Processors(Option<String>),
+    Features(Option<String>),
+    Passes,
 }
 
 /// The worker's first message.
@@ -38,6 +51,30 @@ pub(crate) struct Loaded {
 pub enum Verdict {
     ParseError { offset: usize, message: String },
     Parsed(Findings),
+}
+
+impl Verdict {
+    /// Reads `name:line:column: error: message`.
+    pub(crate) fn of_parse_error(text: &[u8], name: &str, error: &str) -> Verdict {
+        let first_line = error.strip_prefix(name).unwrap_or(error).lines().next().unwrap_or_default();
+        let (place, message) = first_line.split_once("error: ").unwrap_or(("", first_line));
+        let mut numbers = place.split(':').filter_map(|number| number.parse::<usize>().ok());
+        let (line, column) = (numbers.next().unwrap_or(1), numbers.next().unwrap_or(1));
+        let line_start: usize =
+            text.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1)).map(<[u8]>::len).sum();
+        let offset = (line_start + column.saturating_sub(1)).min(text.len());
+        Verdict::ParseError { offset, message: message.to_owned() }
+    }
+}
+
+/// LLVM counts lines by `\n` but columns from `\r` too, so a lone `\r` makes the position of an error ambiguous. This
+/// is the text to parse again, if it has any.
+pub(crate) fn without_lone_returns(text: &[u8]) -> Option<Vec<u8>> {
+    let mut changed = None::<Vec<u8>>;
+    for at in memchr::memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n')) {
+        changed.get_or_insert_with(|| text.to_vec())[at] = b'\n';
+    }
+    changed
 }
 
 /// What LLVM has to say of a module that it could parse.
@@ -63,11 +100,21 @@ pub struct Declaration {
     pub attributes: String,
 }
 
+impl Declaration {
+    pub(crate) fn from_printed(printed: &str) -> Option<Declaration> {
+        let line = printed.lines().find(|line| line.starts_with("declare "))?;
+        let attributes = printed.lines().find_map(|line| line.strip_prefix("; Function Attrs: ")).unwrap_or_default();
+        // The attribute group would be undefined in the user's module, and LLVM adds it by itself.
+        Some(Declaration { text: line[..=line.rfind(')')?].to_owned(), attributes: attributes.to_owned() })
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TargetOptions {
     /// The host's, if there is none.
     pub triple: Option<String>,
     pub cpu: Option<String>,
+    /// Each with its sign, and with commas between them.
     pub features: Option<String>,
     pub relocation: Relocation,
 }
@@ -76,6 +123,15 @@ pub struct TargetOptions {
 pub struct Target {
     pub triple: String,
     pub data_layout: String,
+}
+
+/// llvmlite's default, `unknown-unknown-unknown`, names no target.
+pub fn names_a_target(triple: &str) -> bool {
+    !triple.split('-').all(|part| matches!(part, "" | "unknown"))
+}
+
+pub(crate) fn unsupported_target(triple: &str) -> String {
+    format!("this LLVM cannot compile for the target `{triple}`")
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -105,6 +161,33 @@ pub enum Optimization {
     O3,
     Os,
     Oz,
+}
+
+impl Optimization {
+    pub(crate) fn pipeline(self, major: u32) -> String {
+        // Later versions optimise for size by the functions' attributes alone.
+        let level = if major >= 23 && !self.attributes().is_empty() { Optimization::O2 } else { self };
+        format!("default<{level:?}>")
+    }
+
+    /// Most of `-Os` and `-Oz` is in attributes, which clang puts on each function.
+    pub(crate) fn attributes(self) -> &'static [&'static str] {
+        match self {
+            Optimization::Os => &["optsize"],
+            Optimization::Oz => &["optsize", "minsize"],
+            _ => &[],
+        }
+    }
+
+    /// The number of `llc`'s `-O`.
+    pub(crate) fn of_code_generation(level: Option<Optimization>) -> usize {
+        match level {
+            Some(Optimization::O0) => 0,
+            Some(Optimization::O1) => 1,
+            Some(Optimization::O3) => 3,
+            _ => 2,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

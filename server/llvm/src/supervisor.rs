@@ -12,13 +12,20 @@ use serde::de::DeserializeOwned;
 use crate::discover::{self, Installation};
 use crate::process::{Process, Reply};
 use crate::protocol::{
-    CompileOptions, Compiled, Declaration, Findings, Job, Loaded, Request, Target, TargetOptions, Verdict,
+    CompileOptions, Compiled, Declaration, Emit, Findings, Job, Loaded, Request, Target, TargetOptions, Verdict,
 };
+use crate::suggest::Unknown;
+use crate::tools::Tools;
 
 /// A worker that has had a larger text is not kept, so that its memory goes back to the system.
 const LARGE_TEXT: usize = 4 << 20;
 /// Waiting this long for a small job that nobody wants is cheaper than a new worker.
 const GRACE: Duration = Duration::from_millis(30);
+/// About how many times larger a module is as text.
+const TEXT_PER_BITCODE: usize = 6;
+/// Variables that take the place of the usual limits: seconds for a check, and MiB for any job.
+const TIME_LIMIT: &str = "LL_ANALYZER_TIME_LIMIT";
+const MEMORY_LIMIT: &str = "LL_ANALYZER_MEMORY_LIMIT";
 const LOAD_TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// A module's text, in pieces, so that a large one need not be copied.
@@ -34,6 +41,36 @@ impl Input for String {
 
     fn pieces(&self) -> Box<dyn Iterator<Item = &str> + '_> {
         Box::new(std::iter::once(self.as_str()))
+    }
+}
+
+/// What a job works on.
+#[derive(Clone, Copy)]
+pub enum Payload<'a> {
+    Text(&'a dyn Input),
+    /// Bitcode.
+    Bytes(&'a [u8]),
+}
+
+impl<'a> Payload<'a> {
+    pub(crate) const NONE: Payload<'static> = Payload::Bytes(&[]);
+
+    pub(crate) fn size(self) -> usize {
+        match self {
+            Payload::Text(text) => text.size(),
+            Payload::Bytes(bytes) => bytes.len(),
+        }
+    }
+
+    pub(crate) fn pieces(self) -> Box<dyn Iterator<Item = &'a [u8]> + 'a> {
+        match self {
+            Payload::Text(text) => Box::new(text.pieces().map(str::as_bytes)),
+            Payload::Bytes(bytes) => Box::new(std::iter::once(bytes)),
+        }
+    }
+
+    pub(crate) fn to_vec(self) -> Vec<u8> {
+        self.pieces().collect::<Vec<_>>().concat()
     }
 }
 
@@ -58,6 +95,13 @@ pub enum Failure {
     },
     /// No worker could be started.
     Unavailable(String),
+}
+
+impl Failure {
+    fn is_killed(&self) -> bool {
+        let Failure::Crashed { status, stderr } = self else { return false };
+        stderr.is_empty() && ["SIGKILL", "SIGTERM", "SIGINT"].iter().any(|signal| status.contains(signal))
+    }
 }
 
 impl fmt::Display for Failure {
@@ -106,15 +150,21 @@ impl Llvm {
 
     pub fn load(program: PathBuf, installation: Installation) -> Result<Llvm, String> {
         let failed = |error: &dyn fmt::Display| format!("cannot load `{}`: {error}", installation.library.display());
-        let mut process = Process::spawn(&program, &installation.library).map_err(|error| failed(&error))?;
         let start = Instant::now();
         let is_late = || (start.elapsed() > LOAD_TIME_LIMIT).then_some(Failure::TimedOut(LOAD_TIME_LIMIT));
-        let loaded = process.loaded(&is_late).map_err(|error| failed(&error))?;
+        let mut idle = Vec::new();
+        let loaded = if installation.is_tools() {
+            Tools { folder: &installation.library, should_stop: &is_late }.version()
+        } else {
+            idle.push(Process::spawn(&program, &installation.library).map_err(|error| failed(&error))?);
+            idle[0].loaded(&is_late)
+        };
+        let loaded = loaded.map_err(|error| failed(&error))?;
         Ok(Llvm {
             program,
             installation,
             loaded,
-            idle: Mutex::new(vec![process]),
+            idle: Mutex::new(idle),
             intrinsics: OnceLock::new(),
             layouts: Mutex::default(),
         })
@@ -135,7 +185,7 @@ impl Llvm {
 
     /// Parses and verifies a module.
     pub fn check(&self, input: &dyn Input, control: Control) -> Result<Verdict, Failure> {
-        match self.run(Job::Check, "ir", input, control) {
+        match self.run(Job::Check, "ir", Payload::Text(input), control) {
             Ok(Reply { value: Verdict::Parsed(findings), stderr, .. }) => {
                 Ok(Verdict::Parsed(findings.with_stderr(&stderr)))
             }
@@ -154,7 +204,36 @@ impl Llvm {
 
     /// The normalised triple and the data layout of a target, or why there is no such target.
     pub fn target(&self, options: &TargetOptions, control: Control) -> Result<Result<Target, String>, Failure> {
-        Ok(self.run(Job::Target(options.clone()), "", &String::new(), control)?.value)
+        let result = self.run::<Result<Target, String>>(Job::Target(options.clone()), "", Payload::NONE, control);
+        let unknown = match (unknown_option(&result, options), result) {
+            (Some(unknown), _) => unknown,
+            (None, result) => match result?.value {
+                Ok(target) => return Ok(Ok(target)),
+                Err(reason) => Unknown::target(&reason, options.triple.as_deref().unwrap_or_default()),
+            },
+        };
+        Ok(Err(self.explain(unknown, control)))
+    }
+
+    /// With the near matches, if LLVM lists any.
+    fn explain(&self, unknown: Unknown, control: Control) -> String {
+        match self.run::<()>(Job::PrintNames(unknown.among.clone()), "", Payload::NONE, control) {
+            Ok(Reply { stderr, .. }) | Err(Failure::Crashed { stderr, .. }) => unknown.explain(&stderr),
+            Err(_) => unknown.message,
+        }
+    }
+
+    pub fn takes_pipeline(&self, passes: &str, control: Control) -> Result<bool, Failure> {
+        let options = CompileOptions { emit: Emit::Text, passes: Some(passes.to_owned()), ..CompileOptions::default() };
+        let reply = self.run(Job::Compile(options), "ir", Payload::Text(&String::new()), control)?;
+        Ok(matches!(reply.value, Compiled::Done { .. }))
+    }
+
+    /// Bitcode as text, or why it cannot be read.
+    pub fn disassemble(&self, name: &str, bitcode: &[u8], control: Control) -> Result<Result<String, String>, Failure> {
+        let Reply::<Result<(), String>> { value, bytes, .. } =
+            self.run(Job::Disassemble, name, Payload::Bytes(bitcode), control)?;
+        Ok(value.map(|()| String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())))
     }
 
     /// The data layout of a target, or of the host. Each is asked for once.
@@ -166,20 +245,22 @@ impl Llvm {
         self.layouts.lock().unwrap_or_else(PoisonError::into_inner).entry(triple).or_insert_with_key(ask).clone()
     }
 
-    /// The text must already have the triple and data layout of [`Llvm::target`]: the parser needs the layout for
+    /// Text must already have the triple and data layout of [`Llvm::target`]: the parser needs the layout for
     /// default alignments.
     pub fn compile(
         &self,
         name: &str,
-        input: &dyn Input,
+        input: Payload,
         options: &CompileOptions,
         control: Control,
     ) -> Result<(Compiled, Vec<u8>), Failure> {
         let result = self.run(Job::Compile(options.clone()), name, input, control);
-        if let Ok(Reply { stderr, .. }) | Err(Failure::Crashed { stderr, .. }) = &result
-            && let Some(reason) = unknown_option(stderr, &options.target)
-        {
-            return Ok((Compiled::Refused(reason), Vec::new()));
+        let unknown = match &result {
+            Ok(Reply { value: Compiled::Refused(reason), .. }) => Unknown::pass(reason),
+            _ => unknown_option(&result, &options.target),
+        };
+        if let Some(unknown) = unknown {
+            return Ok((Compiled::Refused(self.explain(unknown, control)), Vec::new()));
         }
         match result {
             Ok(Reply { value: Compiled::Done { has_findings, warnings }, bytes, stderr }) => {
@@ -199,21 +280,27 @@ impl Llvm {
         input: &dyn Input,
         control: Control,
     ) -> Result<Option<Declaration>, Failure> {
-        Ok(self.run(Job::DeclareIntrinsic(name.to_owned()), "ir", input, control)?.value)
+        Ok(self.run(Job::DeclareIntrinsic(name.to_owned()), "ir", Payload::Text(input), control)?.value)
     }
 
     /// The names of all intrinsics, without overload suffixes.
     pub fn intrinsics(&self) -> &[String] {
-        let list = || self.run(Job::ListIntrinsics, "", &String::new(), Control::FOREGROUND);
+        let list = || self.run(Job::ListIntrinsics, "", Payload::NONE, Control::FOREGROUND);
         self.intrinsics.get_or_init(|| list().map(|reply| reply.value).unwrap_or_default())
     }
 
     /// Makes sure that the next job finds a worker that has loaded the library already.
     pub fn keep_warm(&self) {
         let mut idle = self.idle();
-        if idle.is_empty() {
+        if idle.is_empty() && !self.installation.is_tools() {
             idle.extend(Process::spawn(&self.program, &self.installation.library));
         }
+    }
+
+    /// Ends the idle workers, and waits until they are gone.
+    pub(crate) fn stop(self) -> (PathBuf, Installation) {
+        self.idle().drain(..).for_each(Process::stop);
+        (self.program, self.installation)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Process>> {
@@ -224,45 +311,61 @@ impl Llvm {
         &self,
         job: Job,
         name: &str,
-        input: &dyn Input,
+        input: Payload,
         control: Control,
     ) -> Result<Reply<T>, Failure> {
-        let (size, is_compile) = (input.size(), matches!(job, Job::Compile(_)));
-        let is_large = size > LARGE_TEXT;
+        let size = input.size() * if let Payload::Bytes(_) = input { TEXT_PER_BITCODE } else { 1 };
+        let (is_large, is_compile) = (size > LARGE_TEXT, matches!(job, Job::Compile(_)));
         // Far above real use: a check takes 50 ms and 7 MB for each megabyte. A compile is the user's to cancel.
-        let time_limit = (!is_compile).then(|| Duration::from_secs(60 + (size >> 20) as u64));
-        let memory_limit =
-            size.saturating_mul(40).saturating_add(2 << 30).saturating_mul(if is_compile { 4 } else { 1 });
-        let request =
-            Request { job, name: name.to_owned(), memory_limit, is_background: control.is_background && is_large };
-
-        // A large job would use up the warm worker, and gains nothing from it.
-        let warm = std::iter::from_fn(|| self.idle().pop()).take(if request.is_background { 0 } else { usize::MAX });
-        let mut process = match warm.filter_map(|mut process| process.is_alive().then_some(process)).next() {
-            Some(process) => process,
-            None => Process::spawn(&self.program, &self.installation.library)
-                .map_err(|error| Failure::Unavailable(format!("cannot start the LLVM worker: {error}")))?,
-        };
+        let time_limit = (!is_compile).then(|| limit(TIME_LIMIT).unwrap_or(60 + (size >> 20)) as u64);
+        let memory_limit = limit(MEMORY_LIMIT).map_or_else(
+            || size.saturating_mul(40).saturating_add(2 << 30).saturating_mul(if is_compile { 4 } else { 1 }),
+            |megabytes| megabytes.saturating_mul(1 << 20),
+        );
         let start = Instant::now();
-        let should_stop = || match time_limit.filter(|&limit| start.elapsed() > limit) {
+        let should_stop = || match time_limit.map(Duration::from_secs).filter(|&limit| start.elapsed() > limit) {
             Some(limit) => Some(Failure::TimedOut(limit)),
             None => ((is_large || start.elapsed() > GRACE) && (control.is_cancelled)()).then_some(Failure::Cancelled),
         };
-        let reply = process.run(&request, input, &should_stop)?;
-        if !is_large && !is_compile {
+        if self.installation.is_tools() {
+            let tools = Tools { folder: &self.installation.library, should_stop: &should_stop };
+            let Reply { value, bytes, stderr } = tools.run(&job, name, input, self.major())?;
+            let value = serde_json::from_value(value).map_err(|error| Failure::Unavailable(error.to_string()))?;
+            return Ok(Reply { value, bytes, stderr });
+        }
+
+        // LLVM prints some lists only once in a process.
+        let spoils_worker = is_large || matches!(job, Job::PrintNames(_));
+        let request =
+            Request { job, name: name.to_owned(), memory_limit, is_background: control.is_background && is_large };
+        // A large job would use up the warm worker, and gains nothing from it.
+        let warm = std::iter::from_fn(|| self.idle().pop()).take(if request.is_background { 0 } else { usize::MAX });
+        let warm = warm.filter_map(|mut process| process.is_alive().then_some(process)).next();
+        let attempt = |mut process: Process| process.run(&request, input, &should_stop).map(|reply| (reply, process));
+        // A warm worker may have been killed from outside, which says nothing about this job.
+        let (reply, process) = match warm.map(attempt).filter(|result| !result.as_ref().is_err_and(Failure::is_killed))
+        {
+            Some(result) => result?,
+            None => attempt(
+                Process::spawn(&self.program, &self.installation.library)
+                    .map_err(|error| Failure::Unavailable(format!("cannot start the LLVM worker: {error}")))?,
+            )?,
+        };
+        if !spoils_worker {
             self.idle().push(process);
         }
         Ok(reply)
     }
 }
 
-/// LLVM only mentions a processor or feature that it does not know, and goes on without it.
-fn unknown_option(stderr: &str, options: &TargetOptions) -> Option<String> {
-    let mut given = options.cpu.iter().chain(&options.features).flat_map(|list| list.split(','));
-    given.find_map(|name| {
-        let what = stderr.split_once(&format!("'{name}' is not a recognized "))?.1.split(' ').next()?;
-        Some(format!("`{name}` is not a {what} of this target"))
-    })
+/// A limit that the user has set in the environment.
+fn limit(variable: &str) -> Option<usize> {
+    std::env::var(variable).ok()?.trim().parse().ok()
+}
+
+fn unknown_option<T>(result: &Result<Reply<T>, Failure>, options: &TargetOptions) -> Option<Unknown> {
+    let (Ok(Reply { stderr, .. }) | Err(Failure::Crashed { stderr, .. })) = result else { return None };
+    Unknown::processor_or_feature(stderr, options)
 }
 
 const DROPPED_DEBUG_INFO: &str = "warning: ignoring ";

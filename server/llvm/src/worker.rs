@@ -5,7 +5,9 @@ mod check;
 mod compile;
 mod constructors;
 mod intrinsics;
+pub mod jit;
 mod library;
+mod names;
 mod target;
 
 use std::ffi::OsString;
@@ -77,6 +79,14 @@ fn serve(library: &OsString, requests: &mpsc::Receiver<(Request, Vec<u8>)>) -> i
             }
             Job::DeclareIntrinsic(name) => replies.send(&intrinsics::declaration(&context, text, name), &[]),
             Job::ListIntrinsics => replies.send(&intrinsics::names(), &[]),
+            Job::Disassemble => match check::disassemble(&context, &text, &request.name) {
+                Ok(text) => replies.send(&Ok::<(), String>(()), &text),
+                Err(reason) => replies.send(&Err::<(), _>(reason), &[]),
+            },
+            Job::PrintNames(list) => {
+                names::print(list);
+                replies.send(&(), &[])
+            }
         }?;
         MEMORY_LIMIT.store(usize::MAX, Ordering::Relaxed);
     }

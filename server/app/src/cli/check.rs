@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ll_analysis::{Diagnostic, Severity, count};
-use ll_llvm::Llvm;
+use ll_llvm::{Control, Llvm};
 
 use super::diagnose::{diagnose, has_fragments, open};
 use super::paths::{find_files, for_each_in_order};
 use super::report::{self, Format};
 use super::{Status, fix};
+use crate::bitcode::Input;
 use crate::files::{self, SourceFile};
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
 
-    /// Files, folders to search for `*.ll`, or `-` for stdin
+    /// Files of text or bitcode, folders to search for `*.ll`, or `-` for stdin
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -82,25 +83,27 @@ pub fn run(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
 }
 
 fn check_file(path: &Path, arguments: &Arguments, llvm: Option<&Llvm>) -> Result<Checked> {
-    let mut file = SourceFile::read(path)?;
-    let context = || format!("cannot check `{}`", file.name);
-    let (document, diagnostics, fixes) = if arguments.fix {
-        let fixed = fix::fix(file.text.clone(), llvm).with_context(context)?;
+    let context = |name: &str| format!("cannot check `{name}`");
+    let (name, document, diagnostics, fixes) = if arguments.fix {
+        let file = SourceFile::read(path)?;
+        let fixed = fix::fix(file.text.clone(), llvm).with_context(|| context(&file.name))?;
         if files::is_standard_stream(path) {
             std::io::stdout().write_all(&file.encode(&fixed.text)?)?;
         } else if fixed.count > 0 {
             files::write_atomically(path, &file.encode(&fixed.text)?)?;
         }
-        (fixed.document, fixed.remaining, fixed.count)
+        (file.name, fixed.document, fixed.remaining, fixed.count)
     } else {
-        let document = open(&std::mem::take(&mut file.text), llvm);
-        let diagnostics = diagnose(&document, llvm).with_context(context)?;
-        (document, diagnostics, 0)
+        let (name, text) = Input::read(path)?.into_text(llvm, Control::FOREGROUND)?;
+        let document = open(&text, llvm);
+        drop(text);
+        let diagnostics = diagnose(&document, llvm).with_context(|| context(&name))?;
+        (name, document, diagnostics, 0)
     };
     let number = |severity| diagnostics.iter().filter(|it: &&Diagnostic| it.severity() == severity).count();
-    let report = report::diagnostics(&file.name, &document, &diagnostics, arguments.format);
+    let report = report::diagnostics(&name, &document, &diagnostics, arguments.format);
     let unseen = (llvm.is_some() && has_fragments(&document)).then(|| {
-        anyhow!("LLVM cannot check `{}`: its dumps leave out the rest of their module\nPass `--llvm none`, or dump with `-print-module-scope`.", file.name)
+        anyhow!("LLVM cannot check `{name}`: its dumps leave out the rest of their module\nPass `--llvm none`, or dump with `-print-module-scope`.")
     });
     Ok(Checked { report, errors: number(Severity::Error), warnings: number(Severity::Warning), fixes, unseen })
 }

@@ -2,21 +2,26 @@
 
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ll_analysis::Diagnostic;
-use ll_llvm::{CompileOptions, Compiled, Control, Emit, Optimization, Relocation, TargetOptions};
+use ll_analysis::{Diagnostic, PlacedItem, Snapshot};
+use ll_ide::workbench::{self, Purpose, Standalone};
+use ll_llvm::{CompileOptions, Compiled, Control, Emit, Llvm, Optimization, Relocation, TargetOptions};
 
 use super::Status;
 use super::diagnose::{diagnose, open};
 use super::report::{self, Format};
-use crate::compile::{Compilation, check_output, default_output, stale_output_notice};
-use crate::files::{self, SourceFile, is_standard_stream};
+use crate::bitcode::{Contents, Input, disassemble};
+use crate::compile::options::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
+use crate::compile::{Compilation, check_output, default_output, needs_callees, stale_output_notice};
+use crate::files::{self, is_standard_stream};
+use crate::sections::only_module;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The module, or `-` for stdin
+    /// The module as text or bitcode, or `-` for stdin
     file: PathBuf,
 
     /// Where to write, or `-` for stdout [default: beside FILE]
@@ -50,30 +55,24 @@ pub struct Arguments {
     /// How the code refers to addresses
     #[arg(long, value_name = "MODEL", default_value = "pic", value_parser = one_of(RELOCATION))]
     relocation_model: Relocation,
+
+    /// Compile only this function, named without `@`
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    function: Option<String>,
 }
 
-const EMIT: &[(&str, Emit)] =
-    &[("obj", Emit::Object), ("asm", Emit::Assembly), ("bc", Emit::Bitcode), ("ll", Emit::Text)];
-const RELOCATION: &[(&str, Relocation)] =
-    &[("pic", Relocation::Pic), ("static", Relocation::Static), ("dynamic-no-pic", Relocation::DynamicNoPic)];
-const LEVELS: &[(&str, Optimization)] = {
-    use Optimization::*;
-    &[("0", O0), ("1", O1), ("2", O2), ("3", O3), ("s", Os), ("z", Oz)]
-};
-
-fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
-    let value =
-        |name: String| choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or("unknown value");
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(value)
+pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(choices.iter().map(|choice| choice.0));
+    names.try_map(|name: String| choose(choices, &name).ok_or("unknown value"))
 }
 
 pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
-    let Arguments { file: input, output, emit, optimization, passes, target: triple, cpu, features, relocation_model } =
-        arguments;
-    let target = TargetOptions { triple, cpu, features, relocation: relocation_model };
+    let Arguments { file: input, output, emit, optimization, passes, target: triple, cpu, features, .. } = arguments;
+    let features = features.as_deref().map(signed_features);
+    let target = TargetOptions { triple, cpu, features, relocation: arguments.relocation_model };
     let output =
         output.unwrap_or_else(|| if is_standard_stream(&input) { input.clone() } else { default_output(&input, emit) });
-    let file = SourceFile::read(&input)?;
+    let file = Input::read(&input)?;
     if is_standard_stream(&output) {
         let is_binary = matches!(emit, Emit::Object | Emit::Bitcode);
         ensure!(
@@ -83,50 +82,18 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
     } else {
         check_output(Some(input.as_path()).filter(|input| !is_standard_stream(input)), &output)?;
     }
-    let result = compile(file, &output, CompileOptions { target, emit, optimization, passes }, choice);
+    let options = CompileOptions { target, emit, optimization, passes };
+    let result = compile(file, arguments.function.as_deref(), options, choice).and_then(|bytes| write(&output, bytes));
     match (result, stale_output_notice(&output).filter(|_| !is_standard_stream(&output))) {
         (Ok(Status::HasErrors), Some(notice)) => {
             Ok(report::write_to_stderr(&report::note(&notice)).map(|()| Status::HasErrors)?)
         }
-        (Err(error), Some(notice)) => Err(anyhow::anyhow!("{error:#}\n{notice}")),
+        (Err(error), Some(notice)) => Err(anyhow!("{error:#}\n{notice}")),
         (result, _) => result,
     }
 }
 
-fn compile(file: SourceFile, output: &Path, options: CompileOptions, choice: Option<&str>) -> Result<Status> {
-    let llvm = super::start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen")?;
-    let SourceFile { name, text, .. } = file;
-    let document = crate::sections::only_module(&open(&text, Some(&llvm)), &name)?;
-    drop(text);
-    let compilation = Compilation::new(&document, name.clone(), options);
-    let (own, compiled) = std::thread::scope(|scope| {
-        let running = scope.spawn(|| compilation.run(&llvm, Control::FOREGROUND));
-        (document.diagnostics(), running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let print = |diagnostics: &[Diagnostic]| {
-        report::write_to_stderr(&report::diagnostics(&name, &document, diagnostics, Format::Human))
-    };
-
-    let (diagnostics, bytes) = match compiled {
-        Ok((Compiled::Done { has_findings, warnings }, bytes)) => {
-            warnings.iter().try_for_each(|warning| report::write_to_stderr(&report::warning(warning)))?;
-            let mut diagnostics = if has_findings { diagnose(&document, Some(&llvm))? } else { own };
-            diagnostics.retain(|diagnostic| !diagnostic.is_error());
-            (diagnostics, Some(bytes))
-        }
-        Ok((Compiled::Failed(reports), _)) => {
-            (reports.iter().map(|it| ll_ide::verdict::codegen_error(&document, it)).collect(), None)
-        }
-        // Invalid input may also be what has crashed LLVM, and a check tells more than its last words.
-        other => match diagnose(&document, Some(&llvm))? {
-            diagnostics if diagnostics.iter().any(Diagnostic::is_error) => (diagnostics, None),
-            _ => {
-                let error = other.err().unwrap_or_else(|| anyhow::anyhow!("the module is not valid for this target"));
-                return Err(error.context(format!("cannot compile `{name}`")));
-            }
-        },
-    };
-    print(&diagnostics)?;
+fn write(output: &Path, bytes: Option<Vec<u8>>) -> Result<Status> {
     match bytes {
         Some(bytes) if is_standard_stream(output) => {
             std::io::stdout().write_all(&bytes).and_then(|()| std::io::stdout().flush())?
@@ -135,4 +102,88 @@ fn compile(file: SourceFile, output: &Path, options: CompileOptions, choice: Opt
         None => return Ok(Status::HasErrors),
     }
     Ok(Status::Success)
+}
+
+fn compile(
+    file: Input,
+    function: Option<&str>,
+    options: CompileOptions,
+    choice: Option<&str>,
+) -> Result<Option<Vec<u8>>> {
+    let llvm = super::start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen")?;
+    if let (Contents::Bitcode(bitcode), None) = (&file.contents, function) {
+        return build_bitcode(&llvm, &file.name, bitcode[..].into(), options);
+    }
+    let (name, text) = file.into_text(Some(&llvm), Control::FOREGROUND)?;
+    let document = open(&text, Some(&llvm));
+    drop(text);
+    match function.map(|function| super::function::find(&document, &name, function)).transpose()? {
+        Some((module, function)) => build(&llvm, &name, &module, Some(&function), options),
+        None => build(&llvm, &name, &only_module(&document, &name)?, None, options),
+    }
+}
+
+/// Compiles a module or one of its functions, and prints the diagnostics. There is no result if one is an error.
+pub fn build(
+    llvm: &Llvm,
+    name: &str,
+    module: &Snapshot,
+    function: Option<&PlacedItem>,
+    options: CompileOptions,
+) -> Result<Option<Vec<u8>>> {
+    let compilation = match function {
+        Some(function) => {
+            let purpose = Purpose::Code { with_callees: needs_callees(llvm, &options, Control::FOREGROUND)? };
+            Compilation::of_function(module, name.to_owned(), &Standalone::new(module, function, purpose), options)
+        }
+        None => Compilation::of_module(module, name.to_owned(), options),
+    };
+    let (own, compiled) = std::thread::scope(|scope| {
+        let running = scope.spawn(|| compilation.run(llvm, Control::FOREGROUND));
+        let own = function.map_or_else(|| module.diagnostics(), |it| workbench::own_diagnostics(module, it));
+        (own, running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    conclude(llvm, name, module, function, own, compiled)
+}
+
+/// Its text is needed only to show where something is wrong.
+fn build_bitcode(llvm: &Llvm, name: &str, bitcode: Arc<[u8]>, options: CompileOptions) -> Result<Option<Vec<u8>>> {
+    match Compilation::of_bitcode(name.to_owned(), bitcode.clone(), options).run(llvm, Control::FOREGROUND) {
+        Ok((Compiled::Done { has_findings: false, warnings }, bytes)) if warnings.is_empty() => Ok(Some(bytes)),
+        compiled => {
+            let module = open(&disassemble(name, &bitcode, Some(llvm), Control::FOREGROUND)?, Some(llvm));
+            conclude(llvm, name, &module, None, Vec::new(), compiled)
+        }
+    }
+}
+
+fn conclude(
+    llvm: &Llvm,
+    name: &str,
+    module: &Snapshot,
+    function: Option<&PlacedItem>,
+    own: Vec<Diagnostic>,
+    compiled: Result<(Compiled, Vec<u8>)>,
+) -> Result<Option<Vec<u8>>> {
+    let (diagnostics, bytes) = match compiled {
+        Ok((Compiled::Done { has_findings, warnings }, bytes)) => {
+            warnings.iter().try_for_each(|warning| report::write_to_stderr(&report::warning(warning)))?;
+            let mut diagnostics = if has_findings { diagnose(module, Some(llvm))? } else { own };
+            diagnostics.retain(|diagnostic| !diagnostic.is_error());
+            (diagnostics, Some(bytes))
+        }
+        Ok((Compiled::Failed(reports), _)) => {
+            (reports.iter().map(|it| ll_ide::verdict::codegen_error(module, it, function)).collect(), None)
+        }
+        // Invalid input may also be what has crashed LLVM, and a check tells more than its last words.
+        other => match diagnose(module, Some(llvm))? {
+            diagnostics if diagnostics.iter().any(Diagnostic::is_error) => (diagnostics, None),
+            _ => {
+                let error = other.err().unwrap_or_else(|| anyhow!("the module is not valid for this target"));
+                return Err(error.context(format!("cannot compile `{name}`")));
+            }
+        },
+    };
+    report::write_to_stderr(&report::diagnostics(name, module, &diagnostics, Format::Human))?;
+    Ok(bytes)
 }

@@ -19,7 +19,11 @@ pub fn run(choice: Option<&str>) -> Result<Status> {
     let program = toolchain::program().map_err(|reason| anyhow!(reason))?;
     let row = |installation: &ll_llvm::Installation| {
         let mark = if Some(installation) == in_use { '*' } else { ' ' };
-        let origin = if installation.is_from_rust() { "  (from a Rust toolchain)" } else { "" };
+        let origin = match installation {
+            _ if installation.is_tools() => "  (programs only)",
+            _ if installation.is_from_rust() => "  (from a Rust toolchain)",
+            _ => "",
+        };
         match Llvm::load(program.clone(), installation.clone()) {
             Ok(llvm) => format!("{mark} {:<8} {}{origin}\n", llvm.version(), installation.library.display()),
             Err(reason) => format!("  {:<8} {reason}\n", "broken"),

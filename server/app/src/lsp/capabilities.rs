@@ -18,6 +18,7 @@ pub struct Abilities {
     pub configuration: bool,
     pub progress: bool,
     pub status: bool,
+    pub runs_programs: bool,
     pub refreshes_hints: bool,
 }
 
@@ -47,6 +48,7 @@ impl Abilities {
             configuration: workspace.and_then(|it| it.configuration) == Some(true),
             progress: client.window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
             refreshes_hints: workspace.and_then(|it| it.inlay_hint.as_ref()?.refresh_support) == Some(true),
+            runs_programs: client.experimental.as_ref().is_some_and(|it| it["runInTerminal"] == true),
             status: client.experimental.as_ref().is_some_and(|it| it["statusNotification"] == true),
         }
     }
@@ -83,6 +85,7 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
         selection_range_provider: Some(true.into()),
         semantic_tokens_provider: Some(semantic_tokens::options().into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
+        code_lens_provider: abilities.runs_programs.then_some(CodeLensOptions { resolve_provider: None }),
         document_link_provider: Some(DocumentLinkOptions {
             resolve_provider: None,
             work_done_progress_options: Default::default(),

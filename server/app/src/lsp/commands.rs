@@ -1,28 +1,44 @@
 //! The `workspace/executeCommand` commands.
 
+mod build;
+pub mod run;
+pub mod views;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use anyhow::{Result, anyhow, bail};
-use ll_llvm::{CompileOptions, Compiled, Control, Emit, Failure, Llvm};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use ll_ide::workbench::{self, Purpose, Standalone};
+use ll_llvm::{Control, Failure};
+use ll_syntax::TextSize;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{Position, ProgressToken, Uri};
 
+use self::build::{needed_llvm, with_builder};
 use super::open_document::Revision;
-use super::session::{LlvmState, Session};
+use super::session::Session;
+use super::sources::file_path;
+use crate::bitcode::Input;
 use crate::compile::{Compilation, check_output, default_output, stale_output_notice};
 use crate::files;
-use crate::judge::{Judge, Source};
+use crate::judge::Source;
 
 pub const COMPILE: &str = "ll-analyzer.compile";
 pub const LIST_LLVM: &str = "ll-analyzer.listLlvm";
 pub const SOURCE: &str = "ll-analyzer.source";
 pub const INSTRUCTIONS: &str = "ll-analyzer.instructions";
-pub const ALL: [&str; 4] = [COMPILE, LIST_LLVM, SOURCE, INSTRUCTIONS];
+pub const ASSEMBLY: &str = "ll-analyzer.assembly";
+pub const OPTIMIZE: &str = "ll-analyzer.optimize";
+pub const CFG: &str = "ll-analyzer.cfg";
+pub const EXTRACT: &str = "ll-analyzer.extract";
+pub const PREPARE_RUN: &str = "ll-analyzer.prepareRun";
+pub const DISASSEMBLE: &str = "ll-analyzer.disassemble";
+pub const ALL: [&str; 10] =
+    [COMPILE, LIST_LLVM, SOURCE, INSTRUCTIONS, ASSEMBLY, OPTIMIZE, CFG, EXTRACT, PREPARE_RUN, DISASSEMBLE];
 
 pub fn not_open(uri: &Uri) -> anyhow::Error {
     anyhow!("`{}` is not open", uri.as_str())
@@ -60,41 +76,59 @@ impl<F: FnMut()> Drop for OnDrop<F> {
     }
 }
 
+/// What LLVM and a running program are told that a document is called. It is one part of a path.
+fn file_name(uri: &Uri) -> String {
+    let path = file_path(uri);
+    path.as_deref().and_then(Path::file_name).map_or("untitled".into(), |name| name.to_string_lossy()).into_owned()
+}
+
 #[derive(Deserialize)]
-pub struct CompileArguments {
+pub struct ModuleArguments {
     uri: Uri,
+    position: Option<Position>,
     output: Option<PathBuf>,
+    #[serde(default)]
+    options: Value,
+}
+
+impl ModuleArguments {
+    /// The module at the position, with its offset, or else the document's only one.
+    fn module(&self, session: &Session) -> Result<(Revision, Option<TextSize>)> {
+        let revision = session.document(&self.uri).ok_or_else(|| not_open(&self.uri))?.current();
+        if let Some(position) = self.position {
+            return Ok(revision.at(position, session.abilities().unit).map(|(module, at)| (module, Some(at)))?);
+        }
+        let start =
+            revision.read(|it| crate::sections::only_module(it, &file_name(&self.uri)).map(|it| it.range()))??;
+        Ok((revision.within(start.start()), None))
+    }
 }
 
 pub async fn compile(
     session: &Arc<Session>,
     running: &Running,
-    arguments: CompileArguments,
+    arguments: ModuleArguments,
     token: Option<ProgressToken>,
 ) -> Result<Value> {
-    let document = session.document(&arguments.uri).ok_or_else(|| not_open(&arguments.uri))?;
-    let input = super::sources::file_path(&arguments.uri);
+    let ((module, offset), options) = (arguments.module(session)?, session.compile_options(&arguments.options)?);
+    let (input, name) = (file_path(&arguments.uri), file_name(&arguments.uri));
     let output = match (arguments.output, &input) {
         (Some(output), Some(input)) => files::folder_of(input).join(output),
-        (None, Some(input)) => default_output(input, Emit::Object),
+        (None, Some(input)) => default_output(input, options.emit),
         (Some(output), None) if output.is_absolute() => output,
         _ => bail!("the document is not a file: save it, or give an absolute `output` path"),
     };
     check_output(input.as_deref(), &output)?;
-    let name = input
-        .as_deref()
-        .and_then(Path::file_name)
-        .map_or("untitled".into(), |name| name.to_string_lossy())
-        .into_owned();
     // Before the first wait, so that this is the text that the user saw when asking.
-    let revision = document.current();
-    let compilation = revision.read(|snapshot| Compilation::new(snapshot, name.clone(), CompileOptions::default()))?;
+    let (function, compilation) = module.read(|it| -> Result<_> {
+        let Some(offset) = offset else { return Ok((None, Compilation::of_module(it, name.clone(), options))) };
+        let function = workbench::function_at(it, offset).context("there is no function definition here")?;
+        let purpose = Purpose::Code { with_callees: options.optimization.is_some() || options.passes.is_some() };
+        let standalone = Standalone::new(it, &function, purpose);
+        Ok((Some(function), Compilation::of_function(it, name.clone(), &standalone, options)))
+    })??;
 
-    let llvm = match session.started_llvm().await {
-        LlvmState::Ready(llvm) => llvm,
-        LlvmState::Missing(Some(reason)) => bail!("cannot compile: {reason}"),
-        _ => bail!("cannot compile: the setting `ll-analyzer.llvm` is `none`"),
-    };
+    needed_llvm(session).await.context("cannot compile")?;
     let is_cancelled = Arc::new(AtomicBool::new(false));
     let token = progress_token(session, token).await;
     let mut progress = None;
@@ -104,27 +138,24 @@ pub async fn compile(
             session.client.progress(token.clone(), format!("Compiling {name}")).with_cancel_button().begin().await,
         );
     }
-    let flag = is_cancelled.clone();
     let _end = OnDrop(move || {
-        flag.store(true, Ordering::Relaxed);
         token.as_ref().map(|token| running.0.lock().remove(token));
         progress.take().map(|progress| tokio::spawn(progress.finish()));
     });
     let _busy = session.busy();
 
-    let work = move || {
-        let control = Control { is_cancelled: &|| is_cancelled.load(Ordering::Relaxed), is_background: false };
-        let result = compile_to(&output, compilation, &llvm, &revision, control);
-        llvm.keep_warm();
-        match result {
+    with_builder(session, &module.clone(), is_cancelled, move |builder| {
+        let control = Control { is_cancelled: &|| builder.is_cancelled(), is_background: false };
+        let bytes = builder.run(compilation, &module, function.as_ref(), control);
+        match bytes.and_then(|bytes| files::write_atomically(&output, &bytes)) {
             Err(error) if !matches!(error.downcast_ref(), Some(Failure::Cancelled)) => {
                 let notice = stale_output_notice(&output).map_or(String::new(), |notice| format!(". {notice}"));
                 Err(anyhow!("cannot compile `{name}`: {error:#}{notice}"))
             }
             result => result.map(|()| json!({ "output": output.to_string_lossy() })),
         }
-    };
-    tokio::task::spawn_blocking(work).await?
+    })
+    .await
 }
 
 async fn progress_token(session: &Session, given: Option<ProgressToken>) -> Option<ProgressToken> {
@@ -136,41 +167,21 @@ async fn progress_token(session: &Session, given: Option<ProgressToken>) -> Opti
     session.client.create_work_done_progress(token.clone()).await.ok().map(|()| token)
 }
 
-fn compile_to(
-    output: &Path,
-    compilation: Compilation,
-    llvm: &Llvm,
-    revision: &Revision,
-    control: Control,
-) -> Result<()> {
-    let reports = match compilation.run(llvm, control)? {
-        _ if (control.is_cancelled)() => bail!(Failure::Cancelled),
-        (Compiled::Done { .. }, bytes) => return files::write_atomically(output, &bytes),
-        (Compiled::Failed(reports), _) => reports,
-        _ => Vec::new(),
+pub async fn disassemble(session: &Session, arguments: ModuleArguments) -> Result<Value> {
+    let path = file_path(&arguments.uri).filter(|path| path.is_file());
+    let path = path.with_context(|| format!("`{}` is not a file", arguments.uri.as_str()))?;
+    let (llvm, is_dropped) = (needed_llvm(session).await?, Arc::new(AtomicBool::new(false)));
+    let flag = is_dropped.clone();
+    let _end = OnDrop(move || flag.store(true, Ordering::Relaxed));
+    let read = move || {
+        let input = Input::read(&path)?;
+        ensure!(input.is_bitcode(), "`{}` is not LLVM bitcode", input.name);
+        let control = Control { is_cancelled: &|| is_dropped.load(Ordering::Relaxed), is_background: false };
+        let result = input.into_text(Some(&llvm), control);
+        llvm.keep_warm();
+        Ok(json!({ "text": result?.1 }))
     };
-    // The text may have changed since, and then there is no place to name.
-    let error = revision.answer(|revision| first_error(llvm, revision, &reports, control)).ok().flatten();
-    Err(anyhow!(error.or(reports.into_iter().next()).unwrap_or_else(|| "it has errors".to_owned())))
-}
-
-/// `reports` are those of code generation, if the module got that far.
-fn first_error(
-    llvm: &Llvm,
-    revision: &Revision,
-    reports: &[String],
-    control: Control,
-) -> Result<Option<String>, Failure> {
-    let mut all: Vec<_> =
-        revision.read(|it| reports.iter().map(|report| ll_ide::verdict::codegen_error(it, report)).collect())?;
-    if all.is_empty() {
-        all = revision.read(|it| it.diagnostics())?;
-        all.extend(Judge::new(llvm, revision, control).whole_module(&all)?.diagnostics);
-    }
-    let first = all.iter().filter(|it| it.is_error()).min_by_key(|it| it.range.start());
-    revision.read(|it| {
-        first.map(|first| format!("line {}: {}", it.text().byte_to_line(first.range.start().into()) + 1, first.message))
-    })
+    tokio::task::spawn_blocking(read).await?
 }
 
 pub async fn list_llvm(session: &Session) -> Result<Value> {

@@ -261,7 +261,7 @@ impl Pass {
         let (diagnostics, version) = {
             let own = self.own.lock().clone();
             let mut state = document.state.lock();
-            let mut all: Vec<_> = own.iter().chain(&state.from_llvm).cloned().collect();
+            let mut all: Vec<_> = own.iter().chain(&state.from_llvm).chain(&state.from_codegen).cloned().collect();
             all.sort_by_key(|diagnostic| diagnostic.range.start());
             ll_ide::keep_most_severe(&mut all);
             if state.published.as_deref() == Some(&all) {

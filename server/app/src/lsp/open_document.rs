@@ -45,6 +45,8 @@ pub struct State {
     pub from_llvm: Vec<Diagnostic>,
     /// An edit has taken one of those away that LLVM may well find again.
     pub lost_from_llvm: bool,
+    /// What a compile or a view has found. Each lasts until its item is edited or compiled again.
+    pub from_codegen: Vec<Diagnostic>,
     pub overruled: Overruled,
     /// For a text with sections, the diagnostics of each by the hash of its text, with offsets from its start.
     pub sections: Arc<Mutex<HashMap<u64, Vec<Diagnostic>>>>,
@@ -76,6 +78,7 @@ impl OpenDocument {
             is_swept: false,
             from_llvm: Vec::new(),
             lost_from_llvm: false,
+            from_codegen: Vec::new(),
             overruled: Overruled::default(),
             sections: Arc::default(),
             published: None,
@@ -114,13 +117,15 @@ impl OpenDocument {
         self.change(|state| {
             self.llvm_changes.fetch_add(1, Ordering::Relaxed);
             state.document.set_llvm(version);
-            (state.from_llvm, state.overruled, state.sections) = Default::default();
+            (state.from_llvm, state.from_codegen, state.overruled, state.sections) = Default::default();
         });
     }
 }
 
 impl State {
     pub fn edit(&mut self, range: TextRange, text: &str) {
+        let item = |diagnostic: &Diagnostic| self.document.item_at(diagnostic.range.start()).map(|item| item.range);
+        self.from_codegen.retain(|it| item(it).is_some_and(|item| item.intersect(range).is_none()));
         self.document.edit(range, text);
         let inserted = TextRange::at(range.start(), TextSize::of(text));
         // Text typed right before or after a range does not become part of it.
@@ -135,6 +140,7 @@ impl State {
         };
         let before = self.from_llvm.len();
         self.from_llvm.retain_mut(follow);
+        self.from_codegen.retain_mut(follow);
         self.lost_from_llvm |= self.from_llvm.len() < before;
         self.overruled.0 = self.overruled.0.drain().filter_map(|(code, range)| Some((code, moved(range)?))).collect();
         self.edited = self.edited.iter().filter_map(|&old| moved(old)).chain([inserted]).collect();
@@ -184,7 +190,11 @@ impl Revision {
     pub fn at(&self, position: Position, unit: Unit) -> Result<(Revision, TextSize), Failure> {
         let offset = self.whole().read(|snapshot| Lines { text: snapshot.text(), unit }.offset(position))?;
         self.document.focus.store(offset.into(), Ordering::Relaxed);
-        Ok((Revision { place: Some(offset), ..self.clone() }, offset))
+        Ok((self.within(offset), offset))
+    }
+
+    pub fn within(&self, offset: TextSize) -> Revision {
+        Revision { place: Some(offset), ..self.clone() }
     }
 
     pub fn whole(&self) -> Revision {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use ll_ide::refactor::{self, Action};
 use ll_llvm::Failure;
 use ll_syntax::TextSize;
@@ -80,12 +80,7 @@ pub async fn refactor(session: &Arc<Session>, arguments: Arguments) -> Result<Va
     let (count, edit) =
         tokio::task::spawn_blocking(move || revision.answer(work)).await??.map_err(|it: String| anyhow!(it))?;
     if count > 0 {
-        let response = session.client.apply_edit(edit).await?;
-        ensure!(
-            response.applied,
-            "the editor has not applied the change: {}",
-            response.failure_reason.unwrap_or_default()
-        );
+        session.apply_edit(edit).await?;
     }
     let outcome = if count == 0 { "nothing to change".to_owned() } else { ll_analysis::count(count, "change") };
     Ok(json!({ "message": format!("{}: {outcome}.", action.title()), "changed": count > 0 }))

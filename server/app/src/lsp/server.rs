@@ -22,7 +22,7 @@ use super::{code_actions, commands, diagnostics, refactoring};
 use crate::judge::Source;
 
 const SECTION: &str = "ll-analyzer";
-const KEYS: [&str; 3] = ["llvm", "inlayHints", "sourceFolders"];
+const KEYS: [&str; 4] = ["llvm", "compile", "inlayHints", "sourceFolders"];
 const LLVM_PATIENCE: std::time::Duration = std::time::Duration::from_millis(200);
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
@@ -325,6 +325,10 @@ impl LanguageServer for Server {
         self.read(&params.text_document.uri, move |reader, revision| reader.format(revision, Some(params.range))).await
     }
 
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.read(&params.text_document.uri, Reader::code_lenses).await
+    }
+
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
         self.read(&params.text_document.uri, Reader::links).await
     }
@@ -370,6 +374,12 @@ impl LanguageServer for Server {
                 let token = params.work_done_progress_params.work_done_token;
                 commands::compile(&self.session, &self.running, parse(argument)?, token).await
             }
+            commands::ASSEMBLY => commands::views::assembly(&self.session, parse(argument)?).await,
+            commands::OPTIMIZE => commands::views::optimize(&self.session, parse(argument)?).await,
+            commands::CFG => commands::views::cfg(&self.session, parse(argument)?).await,
+            commands::EXTRACT => commands::views::extract(&self.session, parse(argument)?).await,
+            commands::PREPARE_RUN => commands::run::prepare(&self.session, parse(argument)?).await,
+            commands::DISASSEMBLE => commands::disassemble(&self.session, parse(argument)?).await,
             commands::LIST_LLVM => commands::list_llvm(&self.session).await,
             refactoring::REFACTOR => refactoring::refactor(&self.session, parse(argument)?).await,
             refactoring::PREVIOUS_DUMP => {

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::{Semaphore, watch};
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::Notification;
-use tower_lsp_server::ls_types::{ClientCapabilities, MessageType, Uri};
+use tower_lsp_server::ls_types::{ClientCapabilities, MessageType, Uri, WorkspaceEdit};
 
 use super::capabilities::Abilities;
 use super::diagnostics;
@@ -55,6 +55,7 @@ pub struct Session {
     pub first_sweeps: Arc<Semaphore>,
     pub workspace: Arc<Workspace>,
     hints: Mutex<HintKinds>,
+    compile_settings: Mutex<Value>,
     source_folders: Mutex<BTreeMap<PathBuf, PathBuf>>,
     /// `--llvm`, which wins over the setting.
     flag: Option<String>,
@@ -75,6 +76,7 @@ impl Session {
             first_sweeps: Arc::new(Semaphore::new(2)),
             workspace: Arc::default(),
             hints: Mutex::default(),
+            compile_settings: Mutex::default(),
             source_folders: Mutex::default(),
             flag,
             choice: Mutex::default(),
@@ -101,6 +103,18 @@ impl Session {
         Search { workspace: self.workspace.clone(), open, unit: self.abilities().unit }
     }
 
+    /// `options` are a command's own.
+    pub fn compile_options(&self, options: &Value) -> anyhow::Result<ll_llvm::CompileOptions> {
+        crate::compile::options::from_settings(&self.compile_settings.lock(), options)
+    }
+
+    pub async fn apply_edit(&self, edit: WorkspaceEdit) -> anyhow::Result<()> {
+        let response = self.client.apply_edit(edit).await?;
+        let reason = response.failure_reason.unwrap_or_default();
+        anyhow::ensure!(response.applied, "the editor has not applied the change: {reason}");
+        Ok(())
+    }
+
     /// Waits for an LLVM that is still starting.
     pub async fn started_llvm(&self) -> LlvmState {
         let mut states = self.llvm.subscribe();
@@ -111,6 +125,7 @@ impl Session {
     /// Takes the `ll-analyzer` section of the settings.
     pub async fn configure(self: &Arc<Self>, settings: &Value) {
         *self.source_folders.lock() = serde_json::from_value(settings["sourceFolders"].clone()).unwrap_or_default();
+        *self.compile_settings.lock() = settings["compile"].clone();
         let hints = serde_json::from_value(settings["inlayHints"].clone()).unwrap_or_default();
         if std::mem::replace(&mut *self.hints.lock(), hints) != hints && self.abilities().refreshes_hints {
             let client = self.client.clone();

@@ -9,9 +9,14 @@ use super::{Draft, stand_in};
 /// Some intrinsics look into the initialiser of a variable that they are given, and those are small.
 const SMALL_VARIABLE: u32 = 400;
 
-/// Lists in debug info that lead to most of the module, and that no rule about a function's body reads.
-const CUT_FIELDS: &[&str] =
-    &["enums", "retainedTypes", "globals", "imports", "macros", "retainedNodes", "elements", "templateParams"];
+/// The lists of a compile unit and of a type. They lead to most of the module.
+pub(crate) const UNIT_LISTS: &[&str] = &["enums", "retainedTypes", "globals", "imports", "macros"];
+pub(crate) const TYPE_LISTS: &[&str] = &["elements", "templateParams"];
+
+/// No rule about a function's body reads these.
+fn is_cut(field: &str) -> bool {
+    field == "retainedNodes" || UNIT_LISTS.contains(&field) || TYPE_LISTS.contains(&field)
+}
 
 impl Draft {
     pub fn slice(snapshot: &Snapshot, function: &PlacedItem) -> Draft {
@@ -87,9 +92,7 @@ impl Slicer<'_> {
             let mut replace = |range: TextRange, with| start.map(|start| self.draft.patch(range + start, with));
             match (token.kind, token.text(text)) {
                 // The verifier does count a vector's elements.
-                (Kind::Label, field)
-                    if !is_function && CUT_FIELDS.contains(&field) && !text.contains("DW_TAG_array_type") =>
-                {
+                (Kind::Label, field) if !is_function && is_cut(field) && !text.contains("DW_TAG_array_type") => {
                     tokens
                         .nth(1)
                         .filter(|value| value.kind == Kind::MetadataId)

@@ -136,7 +136,7 @@ fn ranges(node: &Node) -> Option<String> {
 }
 
 /// Each successor's share, as a percentage.
-pub(super) fn branch_shares(node: &Node) -> Option<Vec<String>> {
+pub(crate) fn branch_shares(node: &Node) -> Option<Vec<String>> {
     let numbers = node
         .values()
         .filter(|it| matches!(it, Value::Word(_)))

@@ -10,7 +10,7 @@ use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 
-use crate::protocol::{Findings, Verdict};
+use crate::protocol::{Findings, Verdict, without_lone_returns};
 
 const CURRENT_DEBUG_VERSION: u64 = 3;
 
@@ -37,7 +37,7 @@ pub(super) fn parse<'a>(context: &'a Context, text: &[u8], name: &str) -> Result
 pub(super) fn check<'a>(context: &'a Context, text: Vec<u8>, name: &str) -> (Verdict, Option<Parsed<'a>>) {
     let module = match parse(context, &text, name) {
         Ok(module) => module,
-        Err(error) => return (parse_error(text, name, &error), None),
+        Err(error) => return (parse_error(&text, name, &error), None),
     };
     drop(text);
     let verify = || module.verify().err().map_or_else(String::new, |output| output.to_string_lossy().into_owned());
@@ -59,24 +59,20 @@ pub(super) fn check<'a>(context: &'a Context, text: Vec<u8>, name: &str) -> (Ver
     )
 }
 
-/// Reads `name:line:column: error: message`.
-fn parse_error(mut text: Vec<u8>, name: &str, error: &str) -> Verdict {
-    // LLVM counts lines by `\n` but columns from `\r` too, so a lone `\r` makes its position ambiguous.
-    let lone_returns: Vec<_> =
-        (0..text.len()).filter(|&at| text[at] == b'\r' && text.get(at + 1) != Some(&b'\n')).collect();
-    if !lone_returns.is_empty() {
-        lone_returns.into_iter().for_each(|at| text[at] = b'\n');
-        if let Err(error) = parse(&Context::create(), &text, name) {
-            return parse_error(text, name, &error);
-        }
+fn parse_error(text: &[u8], name: &str, error: &str) -> Verdict {
+    let again = without_lone_returns(text).and_then(|text| Some((parse(&Context::create(), &text, name).err()?, text)));
+    match again {
+        Some((error, text)) => Verdict::of_parse_error(&text, name, &error),
+        None => Verdict::of_parse_error(text, name, error),
     }
-    let first_line = error.strip_prefix(name).unwrap_or(error).lines().next().unwrap_or_default();
-    let (place, message) = first_line.split_once("error: ").unwrap_or(("", first_line));
-    let mut numbers = place.split(':').filter_map(|number| number.parse::<usize>().ok());
-    let (line, column) = (numbers.next().unwrap_or(1), numbers.next().unwrap_or(1));
-    let line_start: usize =
-        text.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1)).map(<[u8]>::len).sum();
-    Verdict::ParseError { offset: (line_start + column.saturating_sub(1)).min(text.len()), message: message.to_owned() }
+}
+
+/// Bitcode as text. It is not verified, so that a check of the text can say what is wrong with it.
+pub(super) fn disassemble(context: &Context, bitcode: &[u8], name: &str) -> Result<Vec<u8>, String> {
+    match parse(context, bitcode, name) {
+        Ok(module) => Ok(module.print_to_string().to_bytes().to_vec()),
+        Err(error) => Err(error.split_once("error: ").map_or(&*error, |(_, message)| message).trim().to_owned()),
+    }
 }
 
 /// The C API's own accessor crashes on module flags that are malformed.

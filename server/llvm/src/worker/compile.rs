@@ -15,7 +15,7 @@ use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{FileType, TargetMachine};
 
 use super::{check, constructors, target};
-use crate::protocol::{CompileOptions, Compiled, Emit, Optimization, Verdict};
+use crate::protocol::{CompileOptions, Compiled, Emit, Optimization, TargetOptions, Verdict, names_a_target};
 
 /// What LLVM has reported during this job, and whether each is an error.
 static REPORTS: Mutex<Vec<(bool, String)>> = Mutex::new(Vec::new());
@@ -64,19 +64,19 @@ pub(super) fn compile(
 }
 
 fn translate(context: &Context, module: &Module, options: &CompileOptions, major: u32) -> Result<Vec<u8>, String> {
-    let level = match options.optimization {
-        Some(Optimization::O0) => OptimizationLevel::None,
-        Some(Optimization::O1) => OptimizationLevel::Less,
-        Some(Optimization::O3) => OptimizationLevel::Aggressive,
-        _ => OptimizationLevel::Default,
-    };
-    let machine = target::machine(&options.target, level)?;
+    use OptimizationLevel as Level;
+    let levels = [Level::None, Level::Less, Level::Default, Level::Aggressive];
+    // Text comes with its target already, but bitcode cannot be changed before it is read.
+    let own_triple = module.get_triple().as_str().to_string_lossy().into_owned();
+    let triple = options.target.triple.clone().or(Some(own_triple).filter(|triple| names_a_target(triple)));
+    let target = TargetOptions { triple, ..options.target.clone() };
+    let machine = target::machine(&target, levels[Optimization::of_code_generation(options.optimization)])?;
+    module.set_triple(&machine.get_triple());
+    module.set_data_layout(&machine.get_target_data().get_data_layout());
+    add_features(context, module, &machine.get_feature_string().to_string_lossy());
     if let Some(level) = options.optimization {
-        prefer_size(context, module, level);
-        // Later versions optimise for size by the functions' attributes alone.
-        let is_by_attributes = major >= 23 && matches!(level, Optimization::Os | Optimization::Oz);
-        let pipeline = if is_by_attributes { Optimization::O2 } else { level };
-        run_passes(module, &format!("default<{pipeline:?}>"), &machine, level)?;
+        prefer_size(context, module, level.attributes());
+        run_passes(module, &level.pipeline(major), &machine, level)?;
     }
     if let Some(passes) = &options.passes {
         run_passes(module, passes, &machine, options.optimization.unwrap_or(Optimization::O2))?;
@@ -88,7 +88,7 @@ fn translate(context: &Context, module: &Module, options: &CompileOptions, major
         Emit::Assembly => FileType::Assembly,
         Emit::Object => FileType::Object,
     };
-    constructors::lower(module, options.target.triple.as_deref().unwrap_or_default());
+    constructors::lower(module, &machine.get_triple().as_str().to_string_lossy());
     machine.set_asm_verbosity(true);
     machine.write_to_memory_buffer(module, kind).map(bytes).map_err(|error| error.to_string())
 }
@@ -109,13 +109,18 @@ fn run_passes(module: &Module, pipeline: &str, machine: &TargetMachine, level: O
     })
 }
 
-/// Most of `-Os` and `-Oz` is in attributes, which clang puts on each function.
-fn prefer_size(context: &Context, module: &Module, level: Optimization) {
-    let names: &[&str] = match level {
-        Optimization::Os => &["optsize"],
-        Optimization::Oz => &["optsize", "minsize"],
-        _ => return,
-    };
+/// A function's own features take the place of the machine's, so the chosen ones are added to them, as `llc` does.
+fn add_features(context: &Context, module: &Module, features: &str) {
+    const KEY: &str = "target-features";
+    for function in module.get_functions().filter(|_| !features.is_empty()) {
+        if let Some(own) = function.get_string_attribute(AttributeLoc::Function, KEY) {
+            let all = format!("{},{features}", own.get_string_value().to_string_lossy());
+            function.add_attribute(AttributeLoc::Function, context.create_string_attribute(KEY, all.trim_matches(',')));
+        }
+    }
+}
+
+fn prefer_size(context: &Context, module: &Module, names: &[&str]) {
     for function in module.get_functions().filter(|function| !function.as_global_value().is_declaration()) {
         let has = |name| {
             function.get_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name)).is_some()

@@ -32,11 +32,35 @@ pub(super) fn lower(module: &Module, triple: &str) {
 }
 
 unsafe fn lower_list(module: LLVMModuleRef, name: &CStr, section: &str) {
+    // SAFETY: the caller vouches for the list's shape.
+    unsafe {
+        for Entry { priority, function, key } in take_list(module, name) {
+            let section =
+                if priority >= DEFAULT_PRIORITY { section.to_owned() } else { format!("{section}.{priority}") };
+            let slot = LLVMAddGlobal(module, LLVMTypeOf(function), c"".as_ptr());
+            LLVMSetInitializer(slot, function);
+            LLVMSetLinkage(slot, LLVMLinkage::LLVMPrivateLinkage);
+            LLVMSetSection(slot, CString::new(section).unwrap_or_default().as_ptr());
+            key.inspect(|&key| LLVMSetComdat(slot, LLVMGetComdat(key)));
+        }
+    }
+}
+
+pub(super) struct Entry {
+    pub priority: u64,
+    pub function: LLVMValueRef,
+    /// The global that the function initialises.
+    key: Option<LLVMValueRef>,
+}
+
+/// Removes a list from a verified module, and returns the entries that are to run.
+pub(super) unsafe fn take_list(module: LLVMModuleRef, name: &CStr) -> Vec<Entry> {
+    let mut entries = Vec::new();
     // SAFETY: the caller vouches for the list's shape; a zero list or entry has no operands.
     unsafe {
         let list = LLVMGetNamedGlobal(module, name.as_ptr());
         if list.is_null() || LLVMIsDeclaration(list) != 0 {
-            return;
+            return entries;
         }
         let array = LLVMGetInitializer(list);
         for entry in (0..LLVMGetNumOperands(array) as u32).map(|index| LLVMGetOperand(array, index)) {
@@ -45,28 +69,17 @@ unsafe fn lower_list(module: LLVMModuleRef, name: &CStr, section: &str) {
                 break;
             }
             let [priority, function, key] = [0, 1, 2].map(|index| LLVMGetOperand(entry, index));
-            let key = without_casts(key);
-            let has_key = !LLVMIsAGlobalObject(key).is_null();
+            let key = Some(without_casts(key)).filter(|&key| !LLVMIsAGlobalObject(key).is_null());
             // Whoever defines the key also initialises it.
             let is_elsewhere =
                 |key| LLVMIsDeclaration(key) != 0 || LLVMGetLinkage(key) == LLVMLinkage::LLVMAvailableExternallyLinkage;
-            if LLVMIsAConstantInt(priority).is_null() || (has_key && is_elsewhere(key)) {
-                continue;
-            }
-            let section = match LLVMConstIntGetZExtValue(priority) {
-                DEFAULT_PRIORITY.. => section.to_owned(),
-                priority => format!("{section}.{priority}"),
-            };
-            let slot = LLVMAddGlobal(module, LLVMTypeOf(function), c"".as_ptr());
-            LLVMSetInitializer(slot, function);
-            LLVMSetLinkage(slot, LLVMLinkage::LLVMPrivateLinkage);
-            LLVMSetSection(slot, CString::new(section).unwrap_or_default().as_ptr());
-            if has_key {
-                LLVMSetComdat(slot, LLVMGetComdat(key));
+            if !LLVMIsAConstantInt(priority).is_null() && !key.is_some_and(is_elsewhere) {
+                entries.push(Entry { priority: LLVMConstIntGetZExtValue(priority), function, key });
             }
         }
         LLVMDeleteGlobal(list);
     }
+    entries
 }
 
 /// With typed pointers, a key is cast to `i8*`.

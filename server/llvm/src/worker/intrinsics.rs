@@ -31,9 +31,5 @@ pub(super) fn declaration(context: &Context, text: Vec<u8>, name: &str) -> Optio
         true => module.get_first_function().filter(|_| module.verify().is_ok())?,
         false => intrinsic.get_declaration(&module, &[])?,
     };
-    let printed = function.print_to_string().to_string();
-    let line = printed.lines().find(|line| line.starts_with("declare "))?;
-    let attributes = printed.lines().find_map(|line| line.strip_prefix("; Function Attrs: ")).unwrap_or_default();
-    // The attribute group would be undefined in the user's module, and LLVM adds it by itself.
-    Some(Declaration { text: line[..=line.rfind(')')?].to_owned(), attributes: attributes.to_owned() })
+    Declaration::from_printed(&function.print_to_string().to_string())
 }

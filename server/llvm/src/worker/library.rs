@@ -2,7 +2,7 @@
 //!
 //! Nothing links against LLVM, so the linker names any function that is used and not listed here.
 
-use std::ffi::{OsStr, c_int, c_uint, c_void};
+use std::ffi::{OsStr, c_char, c_int, c_uint, c_void};
 use std::sync::OnceLock;
 
 use libloading::Library;
@@ -63,6 +63,9 @@ type P = *mut c_void;
 forward! {
     LLVMAddAttributeAtIndex(function: P, index: c_uint, attribute: P);
     LLVMAddGlobal(module: P, ty: P, name: P) -> P;
+    LLVMConstInt(ty: P, value: u64, extends_sign: c_int) -> P;
+    LLVMConstIntGetZExtValue(value: P) -> u64;
+    LLVMConstIntToPtr(value: P, ty: P) -> P;
     LLVMContextCreate() -> P;
     LLVMContextDispose(context: P);
     LLVMContextSetDiagnosticHandler(context: P, handler: P, data: P);
@@ -71,6 +74,7 @@ forward! {
     LLVMCreateMemoryBufferWithMemoryRangeCopy(data: P, length: usize, name: P) -> P;
     LLVMCreateMessage(text: P) -> P;
     LLVMCreatePassBuilderOptions() -> P;
+    LLVMCreateStringAttribute(context: P, key: P, key_length: c_uint, value: P, length: c_uint) -> P;
     LLVMCreateTargetDataLayout(machine: P) -> P;
     LLVMCreateTargetMachine(target: P, triple: P, cpu: P, features: P, level: c_int, relocation: c_int, model: c_int) -> P;
     LLVMDeleteGlobal(global: P);
@@ -92,6 +96,7 @@ forward! {
     LLVMGetEnumAttributeKindForName(name: P, length: usize) -> c_uint;
     LLVMGetErrorMessage(error: P) -> P;
     LLVMGetFirstFunction(module: P) -> P;
+    LLVMGetFirstTarget() -> P;
     LLVMGetHostCPUFeatures() -> P;
     LLVMGetHostCPUName() -> P;
     LLVMGetInitializer(global: P) -> P;
@@ -101,15 +106,27 @@ forward! {
     LLVMGetMDNodeNumOperands(node: P) -> c_uint;
     LLVMGetMDNodeOperands(node: P, operands: P);
     LLVMGetMDString(value: P, length: P) -> P;
+    LLVMGetModuleContext(module: P) -> P;
+    LLVMGetNamedFunction(module: P, name: P) -> P;
     LLVMGetNamedGlobal(module: P, name: P) -> P;
     LLVMGetNamedMetadataNumOperands(module: P, name: P) -> c_uint;
     LLVMGetNamedMetadataOperands(module: P, name: P, operands: P);
     LLVMGetNextFunction(function: P) -> P;
+    LLVMGetNextTarget(target: P) -> P;
     LLVMGetNumOperands(value: P) -> c_int;
     LLVMGetOperand(value: P, index: c_uint) -> P;
+    LLVMGetReturnType(function: P) -> P;
+    LLVMGetStringAttributeAtIndex(function: P, index: c_uint, key: P, length: c_uint) -> P;
+    LLVMGetStringAttributeValue(attribute: P, length: P) -> P;
+    LLVMGetTarget(module: P) -> P;
     LLVMGetTargetFromTriple(triple: P, target: P, error: P) -> c_int;
+    LLVMGetTargetMachineFeatureString(machine: P) -> P;
+    LLVMGetTargetMachineTriple(machine: P) -> P;
+    LLVMGetTargetName(target: P) -> P;
+    LLVMGetTypeKind(ty: P) -> c_int;
     LLVMGetValueName2(value: P, length: P) -> P;
-    LLVMConstIntGetZExtValue(value: P) -> u64;
+    LLVMGlobalGetValueType(global: P) -> P;
+    LLVMInt64TypeInContext(context: P) -> P;
     LLVMIntrinsicGetName(id: c_uint, length: P) -> P;
     LLVMIntrinsicIsOverloaded(id: c_uint) -> c_int;
     LLVMIsAConstantExpr(value: P) -> P;
@@ -118,8 +135,21 @@ forward! {
     LLVMIsAGlobalObject(value: P) -> P;
     LLVMIsDeclaration(global: P) -> c_int;
     LLVMIsNull(value: P) -> c_int;
+    LLVMIsStringAttribute(attribute: P) -> c_int;
+    LLVMLoadLibraryPermanently(path: P) -> c_int;
     LLVMLookupIntrinsicID(name: P, length: usize) -> c_uint;
     LLVMNormalizeTargetTriple(triple: P) -> P;
+    LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess(generator: P, prefix: c_char, filter: P, data: P) -> P;
+    LLVMOrcCreateLLJIT(jit: P, builder: P) -> P;
+    LLVMOrcCreateNewThreadSafeContext() -> P;
+    LLVMOrcCreateNewThreadSafeModule(module: P, context: P) -> P;
+    LLVMOrcExecutionSessionSetErrorReporter(session: P, reporter: P, data: P);
+    LLVMOrcJITDylibAddGenerator(library: P, generator: P);
+    LLVMOrcLLJITAddLLVMIRModule(jit: P, library: P, module: P) -> P;
+    LLVMOrcLLJITGetExecutionSession(jit: P) -> P;
+    LLVMOrcLLJITGetGlobalPrefix(jit: P) -> c_char;
+    LLVMOrcLLJITGetMainJITDylib(jit: P) -> P;
+    LLVMOrcLLJITLookup(jit: P, address: P, name: P) -> P;
     LLVMParseCommandLineOptions(count: c_int, arguments: P, overview: P);
     LLVMParseIRInContext(context: P, buffer: P, module: P, error: P) -> c_int;
     LLVMPassBuilderOptionsSetLoopInterleaving(options: P, enabled: c_int);
@@ -128,11 +158,14 @@ forward! {
     LLVMPassBuilderOptionsSetSLPVectorization(options: P, enabled: c_int);
     LLVMPrintModuleToString(module: P) -> P;
     LLVMPrintValueToString(value: P) -> P;
+    LLVMReplaceAllUsesWith(old: P, new: P);
     LLVMRunPasses(module: P, passes: P, machine: P, options: P) -> P;
     LLVMSetComdat(global: P, comdat: P);
+    LLVMSetDataLayout(module: P, layout: P);
     LLVMSetInitializer(global: P, value: P);
     LLVMSetLinkage(global: P, linkage: c_int);
     LLVMSetSection(global: P, section: P);
+    LLVMSetTarget(module: P, triple: P);
     LLVMSetTargetMachineAsmVerbosity(machine: P, verbose: c_int);
     LLVMStripModuleDebugInfo(module: P) -> c_int;
     LLVMTargetMachineEmitToMemoryBuffer(machine: P, module: P, kind: c_int, error: P, buffer: P) -> c_int;

@@ -6,21 +6,29 @@ use inkwell::OptimizationLevel;
 use inkwell::targets::{CodeModel, RelocMode, TargetMachine, TargetTriple};
 
 use super::library::find;
-use crate::protocol::{Relocation, Target, TargetOptions};
+use crate::protocol::{Relocation, Target, TargetOptions, unsupported_target};
 
 /// Each build has some of these.
 const BACKENDS: &str = "AArch64 AMDGPU ARC ARM AVR BPF CSKY DirectX Hexagon Lanai LoongArch M68k Mips MSP430 NVPTX \
                         PowerPC RISCV Sparc SPIRV SystemZ VE WebAssembly X86 XCore Xtensa";
 
-fn initialize_backends() {
-    for backend in BACKENDS.split_whitespace() {
-        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
-            if let Some(initialize) = find::<unsafe extern "C" fn()>(&format!("LLVMInitialize{backend}{part}")) {
-                // SAFETY: these functions take and return nothing.
-                unsafe { initialize() };
+pub(super) fn initialize_backends() {
+    static READY: Once = Once::new();
+    READY.call_once(|| {
+        for backend in BACKENDS.split_whitespace() {
+            for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
+                if let Some(initialize) = find::<unsafe extern "C" fn()>(&format!("LLVMInitialize{backend}{part}")) {
+                    // SAFETY: these functions take and return nothing.
+                    unsafe { initialize() };
+                }
             }
         }
-    }
+    });
+}
+
+pub(super) fn all() -> impl Iterator<Item = inkwell::targets::Target> {
+    initialize_backends();
+    std::iter::successors(inkwell::targets::Target::get_first(), inkwell::targets::Target::get_next)
 }
 
 fn triple(options: &TargetOptions) -> TargetTriple {
@@ -29,11 +37,9 @@ fn triple(options: &TargetOptions) -> TargetTriple {
 }
 
 pub(super) fn machine(options: &TargetOptions, level: OptimizationLevel) -> Result<TargetMachine, String> {
-    static BACKENDS_READY: Once = Once::new();
-    BACKENDS_READY.call_once(initialize_backends);
-
+    initialize_backends();
     let triple = triple(options);
-    let unsupported = || format!("this LLVM cannot compile for the target `{}`", triple.as_str().to_string_lossy());
+    let unsupported = || unsupported_target(&triple.as_str().to_string_lossy());
     let target = inkwell::targets::Target::from_triple(&triple).map_err(|_| unsupported())?;
     let (mut cpu, mut features) =
         (options.cpu.clone().unwrap_or_default(), options.features.clone().unwrap_or_default());

@@ -1,0 +1,82 @@
+//! `ll-analyzer cfg` and `ll-analyzer extract`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use ll_analysis::{Diagnostic, PlacedItem, Snapshot};
+use ll_ide::workbench::{self, Graph, Purpose, Standalone};
+use ll_llvm::Control;
+
+use super::Status;
+use super::diagnose::open;
+use super::report::{self, Format};
+use crate::bitcode::Input;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The module as text or bitcode, or `-` for stdin
+    file: PathBuf,
+
+    /// The function's name, without `@`
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    function: String,
+}
+
+pub fn cfg(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
+    print(arguments, choice, |module, function| Graph::new(module, function).dot())
+}
+
+pub fn extract(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
+    print(arguments, choice, |module, function| Standalone::new(module, function, Purpose::Reproducer).text)
+}
+
+/// The one module of the text that defines a function, and that definition.
+pub fn find(text: &Snapshot, file: &str, name: &str) -> Result<(Snapshot, PlacedItem)> {
+    let (mut found, mut failure) = (Vec::new(), None);
+    for module in text.modules_in(text.range()) {
+        match workbench::function_named(&module, name) {
+            Ok(function) => found.push((module, function)),
+            Err(reason) => _ = failure.get_or_insert(reason),
+        }
+    }
+    match found.len() {
+        0 => Err(anyhow!("in `{file}`, {}", failure.unwrap_or_default())),
+        1 => Ok(found.remove(0)),
+        count => Err(anyhow!("in `{file}`, {count} parts or dumps define `{name}`, and this needs one")),
+    }
+}
+
+/// A broken function is printed too, since that is what a reproducer is for. LLVM is asked only if our own checks
+/// find an error in it, so valid text needs none.
+fn print(
+    arguments: &Arguments,
+    choice: Option<&str>,
+    text: impl Fn(&Snapshot, &PlacedItem) -> String,
+) -> Result<Status> {
+    let input = Input::read(&arguments.file)?;
+    let llvm = if input.is_bitcode() { super::start_llvm(choice)? } else { None };
+    let (file, source) = input.into_text(llvm.as_ref(), Control::FOREGROUND)?;
+    // Errors are reported from the whole text, which has their positions.
+    if let Some(reached) = workbench::skim(&source, &arguments.function).map(|text| open(&text, llvm.as_ref()))
+        && let Ok(function) = workbench::function_named(&reached, &arguments.function)
+        && !workbench::own_diagnostics(&reached, &function).iter().any(Diagnostic::is_error)
+    {
+        std::io::stdout().write_all(text(&reached, &function).as_bytes())?;
+        return Ok(Status::Success);
+    }
+    let document = open(&source, llvm.as_ref());
+    let (module, function) = find(&document, &file, &arguments.function)?;
+    std::io::stdout().write_all(text(&module, &function).as_bytes())?;
+
+    let mut errors = workbench::own_diagnostics(&module, &function);
+    errors.retain(|diagnostic| diagnostic.is_error());
+    if !errors.is_empty()
+        && let Some(llvm) = llvm.or_else(|| super::start_llvm(choice).ok()?)
+        && crate::compile::is_accepted(&llvm, &Standalone::new(&module, &function, Purpose::Reproducer).text)?
+    {
+        errors.clear();
+    }
+    report::write_to_stderr(&report::diagnostics(&file, &module, &errors, Format::Short))?;
+    Ok(if errors.is_empty() { Status::Success } else { Status::HasErrors })
+}

@@ -1,0 +1,84 @@
+//! What an editor needs in order to run a buffer in its own terminal. The server itself never runs a program.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use ll_ide::excerpt::Draft;
+use ll_ide::workbench::function_named;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tower_lsp_server::ls_types::{CodeLens, Command, Uri};
+
+use super::build::needed_llvm;
+use super::{ModuleArguments, file_name};
+use crate::compile::options::LEVELS;
+use crate::judge::Source;
+use crate::lsp::open_document::Revision;
+use crate::lsp::reading::{Answer, Reader};
+use crate::lsp::session::Session;
+use crate::lsp::sources::file_path;
+use crate::{files, toolchain};
+
+/// The client's own command.
+const RUN_MAIN: &str = "ll-analyzer.runMain";
+
+/// A private folder for each document that has been run. They are removed when the server ends.
+static FOLDERS: Mutex<Option<HashMap<Uri, TempDir>>> = Mutex::new(None);
+
+pub fn remove_temporary_files() {
+    FOLDERS.lock().take();
+}
+
+pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Result<Value> {
+    let (uri, options) = (&arguments.uri, session.compile_options(&arguments.options)?);
+    let excerpt = arguments.module(session)?.0.read(|module| {
+        function_named(module, "main").map(|_| Draft::module(module).finish(module)).map_err(|reason| anyhow!(reason))
+    })??;
+    let llvm = needed_llvm(session).await?;
+    let path = match FOLDERS.lock().get_or_insert_default() {
+        folders if folders.contains_key(uri) => folders[uri].path().to_owned(),
+        folders => folders.entry(uri.clone()).or_insert(private_folder()?).path().to_owned(),
+    };
+    let path = path.join(file_name(uri));
+    let mut args = vec!["run".to_owned(), "--llvm".to_owned(), llvm.installation().library.display().to_string()];
+    args.extend(
+        LEVELS.iter().find(|level| Some(level.1) == options.optimization).map(|level| format!("-O{}", level.0)),
+    );
+    args.extend([path.display().to_string(), "--".to_owned()]);
+    tokio::task::spawn_blocking(move || {
+        files::write_atomically(&path, excerpt.pieces().collect::<String>().as_bytes())
+    })
+    .await??;
+    let cwd = file_path(uri).map(|path| files::folder_of(&path).to_owned()).filter(|folder| folder.is_dir());
+    let program = toolchain::program().map_err(|reason| anyhow!(reason))?;
+    Ok(json!({ "program": program.to_string_lossy(), "args": args, "cwd": cwd.map(|it| it.display().to_string()) }))
+}
+
+fn private_folder() -> Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("ll-analyzer-").tempdir().context("cannot make a temporary folder")
+}
+
+impl Reader {
+    pub fn code_lenses(&self, revision: &Revision) -> Answer<Vec<CodeLens>> {
+        self.read(revision, |text, lines| {
+            // A dump is not a program, and a file may have thousands.
+            let is_dump = text.sections().iter().any(|it| it.kind == ll_analysis::SectionKind::Dump);
+            let modules = text.modules_in(text.range()).take(if is_dump { 0 } else { usize::MAX });
+            let main = ll_syntax::Symbol::named(ll_syntax::Namespace::Global, "main");
+            let definitions = modules.filter_map(|module| module.definition(&main));
+            let lens = |main: ll_analysis::PlacedItem| {
+                let range = lines.range(main.name);
+                let arguments = vec![json!({ "uri": revision.document.uri, "position": range.start })];
+                let command = Command::new("Run".to_owned(), RUN_MAIN.to_owned(), Some(arguments));
+                CodeLens { range, command: Some(command), data: None }
+            };
+            let runnable = definitions.filter(|it| it.kind == ll_syntax::ItemKind::Define);
+            self.abilities.runs_programs.then(|| runnable.map(lens).collect())
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! Cuts a text down to what one function may reach, without opening it as a document, for a command that asks about
+//! nothing else. Opening a large module takes several times as long as everything that follows.
+//!
+//! This relies on the layout of LLVM's printer, where each item starts a line. On any sign of another it gives up.
+
+use std::collections::BTreeMap;
+
+use ll_syntax::{Kind, Name, Namespace, Symbol};
+use rustc_hash::FxHashMap;
+
+use super::standalone::{NAMES_A_BODY, without_fields};
+use super::symbols::for_each_symbol;
+use crate::excerpt::UNIT_LISTS;
+
+/// Numbers of metadata are dense in printed text, and most items are metadata.
+const MAX_NUMBER_GAP: usize = 1 << 16;
+
+#[derive(Default)]
+struct Index {
+    /// The offset of each item, and then the end of the text.
+    starts: Vec<usize>,
+    /// From here on an item goes by its place in `starts`.
+    nodes: Vec<Option<u32>>,
+    others: FxHashMap<Symbol, u32>,
+    /// Directives and named metadata, which nothing refers to.
+    roots: Vec<u32>,
+}
+
+/// A module from which the function can be extracted with the same result as from the whole text.
+pub fn skim(text: &str, function: &str) -> Option<String> {
+    let index = Index::new(text)?;
+    let find = |name| index.others.get(&Symbol::new(Namespace::Global, name)).copied();
+    let function = super::spellings(function).into_iter().find_map(find)?;
+    let (mut pending, mut taken) = (index.roots.clone(), BTreeMap::new());
+    pending.push(function);
+    while let Some(item) = pending.pop() {
+        if taken.contains_key(&item) {
+            continue;
+        }
+        let whole = &text[index.starts[item as usize]..index.starts[item as usize + 1]];
+        let part = match whole.lines().next()? {
+            header if item != function && header.starts_with("define ") && header.ends_with(" {") => {
+                format!("{header} unreachable }}\n")
+            }
+            _ if whole.starts_with('!') && whole.contains("!DICompileUnit(") => without_fields(whole, UNIT_LISTS),
+            _ => whole.to_owned(),
+        };
+        let mut is_complete = !NAMES_A_BODY.iter().any(|words| part.contains(words)) && !part.contains("/*");
+        for_each_symbol(&part, |_, symbol| {
+            let found = index.find(&symbol);
+            is_complete &= found.is_some();
+            // A bare `comdat` means the one with the global's name.
+            let comdat = (symbol.namespace == Namespace::Global).then(|| Symbol::new(Namespace::Comdat, symbol.name));
+            pending.extend(found.into_iter().chain(comdat.and_then(|comdat| index.find(&comdat))));
+        });
+        is_complete.then(|| taken.insert(item, part))?;
+    }
+    Some(taken.into_values().collect())
+}
+
+impl Index {
+    fn new(text: &str) -> Option<Index> {
+        let mut index = Index::default();
+        let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
+        for start in line_starts.filter(|&start| text.as_bytes().get(start).is_some_and(|&byte| byte > b' ')) {
+            index.add_line(start, &text[start..])?;
+        }
+        index.starts.push(text.len());
+        Some(index)
+    }
+
+    /// Fails on a name that is defined twice, and on what may start a comment, a part of a test or a dump.
+    fn add_line(&mut self, start: usize, rest: &str) -> Option<()> {
+        let (item, mut tokens) = (self.starts.len() as u32, ll_syntax::Lexer::new(rest));
+        let first = tokens.token();
+        let line = || rest.lines().next().unwrap_or_default();
+        let (namespace, name) = match (first.kind, first.text(rest)) {
+            (Kind::MetadataId, id) => {
+                let number =
+                    id[1..].parse::<usize>().ok().filter(|&number| number < self.nodes.len() + MAX_NUMBER_GAP)?;
+                self.nodes.resize(self.nodes.len().max(number + 1), None);
+                self.starts.push(start);
+                return self.nodes[number].replace(item).is_none().then_some(());
+            }
+            (Kind::MetadataName, _) | (Kind::Word, "target" | "source_filename" | "module") => {
+                self.roots.push(item);
+                self.starts.push(start);
+                return Some(());
+            }
+            (Kind::Word, "define" | "declare") => (Namespace::Global, tokens.find(|it| it.kind == Kind::Global)?),
+            (Kind::Word, "attributes") => (Namespace::AttributeGroup, tokens.significant()),
+            (Kind::Local, _) if line().contains(" = type ") => (Namespace::Type, first),
+            (Kind::Global | Kind::Comdat | Kind::SummaryId, _) => (first.kind.namespace()?, first),
+            (Kind::Label | Kind::RBrace | Kind::LBrace, _) => return Some(()),
+            (Kind::Comment, text) => {
+                return (text.starts_with(';') && !text.contains("--- ") && !text.contains("***")).then_some(());
+            }
+            _ => return None,
+        };
+        self.starts.push(start);
+        self.others.insert(Symbol::new(namespace, Name::from_token(name.text(rest))), item).is_none().then_some(())
+    }
+
+    fn find(&self, symbol: &Symbol) -> Option<u32> {
+        match (symbol.namespace, &symbol.name) {
+            (Namespace::Metadata, Name::Number(number)) => *self.nodes.get(*number as usize)?,
+            _ => self.others.get(symbol).copied(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::skim;
+
+    const MODULE: &str = "@used = global i8 0\n@unused = global i8 0\ndefine void @callee() {\n  store i8 0, ptr @unused\n}\n\
+                          define void @f() {\nentry:\n  call void @callee(ptr @used), !a !1\n}\n!0 = !{}\n!1 = !{}\n";
+
+    #[test]
+    fn only_what_is_reached_is_kept() {
+        assert_eq!(
+            skim(MODULE, "f").unwrap(),
+            "@used = global i8 0\ndefine void @callee() { unreachable }\n\
+             define void @f() {\nentry:\n  call void @callee(ptr @used), !a !1\n}\n!1 = !{}\n"
+        );
+    }
+
+    #[test]
+    fn another_layout_is_left_to_the_scanner() {
+        for (old, new) in [("\n!1", " !1"), ("!0 = !{}", "/*\n!0 = !{}\n*/"), ("!0", ";--- b.ll\n!0"), ("!0", "!1")] {
+            assert_eq!(skim(&MODULE.replace(old, new), "f"), None, "{new}");
+        }
+    }
+}
