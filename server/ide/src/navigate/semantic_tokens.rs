@@ -4,8 +4,8 @@ use ll_analysis::{GlobalKind, Snapshot};
 use ll_syntax::{Class, Element, ItemKind, Keyword, Kind, Name, Node, TextRange, Token, Word, ast};
 use rustc_hash::FxHashSet;
 
-/// The most bytes that one request colours. An editor asks for a larger file screen by screen.
-pub const MAX_COLOURED: u32 = 2 << 20;
+/// The most bytes that one request colours. Editors ask again after each edit, and decoding more would make typing lag.
+pub const MAX_COLOURED: u32 = 512 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
