@@ -16,5 +16,12 @@ const VALID: &str =
     "; é\n@g = global double 1.0\n\ndefine i32 @main() {\n%a = add i32 3,   4 ; note\n  ret i32 %a\n}\n";
 
 /// Every command that reads a file, which is named last.
-const READERS: &[&[&str]] =
-    &[&["check", "--format", "json"], &["fmt", "--check"], &["inspect"], &["compile", "--emit", "asm", "-o", "-"]];
+const READERS: &[&[&str]] = &[
+    &["check", "--format", "json"],
+    &["fmt", "--check"],
+    &["inspect"],
+    &["compile", "--emit", "asm", "-o", "-"],
+    &["cfg", "--function", "main"],
+    &["extract", "--function", "main"],
+    &["run"],
+];

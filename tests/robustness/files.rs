@@ -31,13 +31,12 @@ fn every_command_reads_them_like_the_clean_file() {
             let output = folder.run(&[command, &[name][..]].concat());
             (output.status, output.stdout.split_whitespace().collect::<Vec<_>>().join(" "), output.stderr)
         };
-        for text in [VALID, FIXABLE] {
+        // Only `check` has more to say of a file with errors.
+        for text in [VALID, FIXABLE].into_iter().filter(|&text| text == VALID || command[0] == "check") {
             let expected = result(text.into());
-            assert!(expected.0 != 2 && (text != VALID || command[0] == "fmt" || !expected.2.contains("error")));
+            assert!(expected.0 != 2 && !expected.2.contains("error"), "{command:?}: {expected:?}");
             for save in SAVINGS.iter().chain(OTHER_LAYOUTS) {
-                let found = result(save(text));
-                // A snippet on stderr shows the text as it is saved.
-                assert_eq!((found.0, &found.1), (expected.0, &expected.1), "{command:?} {:?}", save(text));
+                assert_eq!(result(save(text)), expected, "{command:?} {:?}", save(text));
             }
         }
     }

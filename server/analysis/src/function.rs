@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ll_syntax::{Name, Opcode, TextRange, TextSize};
 
+use crate::db::Db;
 use crate::name_map::NameMap;
 use crate::statement::{Header, Part, Statement, StatementKind, Use};
 use crate::ty::Type;
@@ -87,7 +88,7 @@ pub struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    pub(crate) fn new(parts: Vec<(TextSize, &'a Part)>) -> Self {
+    pub(crate) fn new(db: &dyn Db, parts: Vec<(TextSize, &'a Part)>) -> Self {
         let mut statements = Vec::with_capacity(parts.iter().map(|(_, part)| part.statements().len()).sum());
         for &(shift, part) in &parts {
             statements.extend(part.statements().map(|(statement, uses)| Placed { statement, uses, shift }));
@@ -103,6 +104,7 @@ impl<'a> Function<'a> {
         };
         let mut first = 0;
         for index in 0..function.parts.len() {
+            db.unwind_if_revision_cancelled();
             let (_, part) = function.parts[index];
             function.next_number = part.skipped_number.map_or(function.next_number, |last| last.saturating_add(1));
             let end = first + part.statements().len();

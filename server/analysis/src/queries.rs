@@ -33,7 +33,7 @@ fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
         if source.is_partial(checker.item) {
             parts.push((checker.item, PackedPart::new(part)));
         } else {
-            checks::function(db, &Function::new(vec![(TextSize::new(0), &part)]), &mut checker.diagnostics);
+            checks::function(db, &Function::new(db, vec![(TextSize::new(0), &part)]), &mut checker.diagnostics);
         }
     }
     Checked { diagnostics: checker.diagnostics, parts }
@@ -110,7 +110,7 @@ pub(crate) fn with_function<T>(
         let (tree, range) = (db.tree(site.chunk), source.items.get(index)?.range);
         let node = tree.root().nodes().find(|node: &Node| node.range().start() == range.start())?;
         let part = Part::new(ast::Function::cast(node)?, imports(db, site.chunk), |_| false);
-        return Some(read(&Function::new(vec![(start, &part)])));
+        return Some(read(&Function::new(db, vec![(start, &part)])));
     }
     let (mut parts, mut next_start) = (Vec::new(), start);
     let (mut is_in_block, mut skipped_number) = (false, None);
@@ -127,5 +127,5 @@ pub(crate) fn with_function<T>(
         }
         (next_start, is_in_block) = (range.end(), part.ends_in_block);
     }
-    Some(read(&Function::new(parts.iter().map(|(start, part)| (*start, part)).collect())))
+    Some(read(&Function::new(db, parts.iter().map(|(start, part)| (*start, part)).collect())))
 }

@@ -27,6 +27,9 @@ pub fn function_at(snapshot: &Snapshot, offset: TextSize) -> Option<PlacedItem> 
 
 /// The definition with a name as a user types it, or why there is none.
 pub fn function_named(snapshot: &Snapshot, name: &str) -> Result<PlacedItem, String> {
+    if let Some(not_ir) = snapshot.not_ir() {
+        return Err(not_ir.full_message("; "));
+    }
     let found: Vec<_> = spellings(name)
         .into_iter()
         .flat_map(|it| snapshot.definitions(&Symbol::new(Namespace::Global, it)).collect::<Vec<_>>())
