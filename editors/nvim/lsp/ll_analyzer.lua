@@ -4,4 +4,10 @@
 return {
   cmd = { "ll-analyzer", "--stdio" },
   filetypes = { "llvm" },
+  capabilities = { experimental = { runInTerminal = true } },
+  commands = {
+    ["ll-analyzer.runMain"] = function(command, context)
+      require("ll-analyzer.run").run_lens(command, context)
+    end,
+  },
 }

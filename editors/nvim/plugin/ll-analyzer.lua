@@ -17,8 +17,34 @@ vim.filetype.add({
   },
 })
 
+local group = vim.api.nvim_create_augroup("ll-analyzer", {})
+
+vim.api.nvim_create_autocmd({ "BufReadPost", "StdinReadPost" }, {
+  group = group,
+  desc = "Open bitcode and pass dumps as LLVM IR",
+  nested = true,
+  callback = function(event)
+    if vim.endswith(event.file, ".bc") then
+      require("ll-analyzer.bitcode").open(event.buf)
+    elseif vim.bo[event.buf].filetype ~= "llvm" and require("ll-analyzer.filetype").is_pass_dump(event.buf) then
+      vim.bo[event.buf].filetype = "llvm"
+    end
+  end,
+})
+
+vim.api.nvim_create_autocmd("LspAttach", {
+  group = group,
+  desc = "Turn on completion, folds and code lenses for LLVM IR",
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == "ll_analyzer" then
+      require("ll-analyzer.buffer").set_up(client, event.buf)
+    end
+  end,
+})
+
 vim.api.nvim_create_autocmd("FileType", {
-  group = vim.api.nvim_create_augroup("ll-analyzer", {}),
+  group = group,
   pattern = "llvm",
   desc = "Say what to do if the ll-analyzer server is missing",
   callback = function()
@@ -30,12 +56,25 @@ vim.api.nvim_create_user_command("LL", function(command)
   require("ll-analyzer.commands").run(command.fargs)
 end, {
   nargs = "*",
-  desc = "ll-analyzer: compile, source, instructions, llvm, restart, log",
+  desc = "ll-analyzer: compile, run, views and refactorings",
   ---@param line string
   ---@param column integer
   complete = function(_, line, column)
     return require("ll-analyzer.commands").complete(line:sub(1, column))
   end,
 })
+
+for name, link in pairs({
+  ["@lsp.type.label.llvm"] = "Label",
+  LlAnalyzerAdded = "DiffAdd",
+  LlAnalyzerBackEdge = "WarningMsg",
+  LlAnalyzerBlock = "Title",
+  LlAnalyzerEdge = "Special",
+  LlAnalyzerLinked = "Visual",
+  LlAnalyzerNote = "Comment",
+  LlAnalyzerRemoved = "DiffDelete",
+}) do
+  vim.api.nvim_set_hl(0, name, { link = link, default = true })
+end
 
 vim.lsp.enable("ll_analyzer")

@@ -20,6 +20,15 @@ syntax region llvmString start=/[c!]\?"/ end=/"\|$/ contains=llvmEscape
 syntax match llvmEscape /\\\%(\\\|\x\x\)/ contained
 syntax match llvmLabel /^\s*\%(\k\+\|"[^"]*"\):/
 syntax match llvmComment /;.*/ contains=@Spell
+syntax match llvmDumpHeader /^\%(; \)\?\*\*\* IR .*/
+
+" lit and FileCheck. A prefix of the file's own looks like prose unless it has a suffix. The server colours the others.
+syntax match llvmTestLine /;\+\s*\%(RUN\|REQUIRES\|UNSUPPORTED\|XFAIL\|\%(RE\)\?DEFINE\|\%(CHECK\k*\|\a\k*-\%(NEXT\|SAME\|NOT\|DAG\|LABEL\|EMPTY\|COUNT-\d\+\)\)\%({LITERAL}\)\?\):.*/
+      \ contains=llvmDirective,llvmTestVariable,llvmTestPattern
+syntax match llvmDirective /\%(;\s*\)\@8<=\u\k*\%({LITERAL}\)\?:/ contained
+syntax match llvmTestVariable /\[\[\[\@!.\{-}\]\]\]\@!/ contained
+syntax match llvmTestPattern /{{.\{-}}}}\@!/ contained
+
 syntax region llvmComment start=+/\*+ end=+\*/+ contains=@Spell
 
 " Matches, not keywords, which would win over a label of the same name.
@@ -40,6 +49,8 @@ call s:words('llvmInstruction', 'ret br switch indirectbr invoke callbr resume c
 
 highlight default link llvmComment Comment
 highlight default link llvmConstant Constant
+highlight default link llvmDirective PreProc
+highlight default link llvmDumpHeader Title
 highlight default link llvmEscape SpecialChar
 highlight default link llvmGlobal Function
 highlight default link llvmInstruction Statement
@@ -50,6 +61,9 @@ highlight default link llvmMetadata PreProc
 highlight default link llvmModifier StorageClass
 highlight default link llvmNumber Number
 highlight default link llvmString String
+highlight default link llvmTestLine Comment
+highlight default link llvmTestPattern String
+highlight default link llvmTestVariable Identifier
 highlight default link llvmType Type
 
 let b:current_syntax = 'llvm'

@@ -47,6 +47,13 @@ function Editor:open_sum(...)
   self:wait_for_server()
 end
 
+function Editor:open_fixture(name)
+  assert(vim.uv.fs_copyfile(plugin .. "/../fixtures/" .. name, self:path(name)))
+  self:install_server()
+  self:start(name)
+  self:wait_for_server()
+end
+
 --- Opens scale.ll. Its source is in `src`, though its debug info says `/build`.
 function Editor:open_scale(settings)
   vim.fn.mkdir(self:path("src"))
@@ -73,6 +80,17 @@ end
 
 function Editor:text()
   return self:lua("return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, false), '\\n')")
+end
+
+--- Waits until the current buffer has the text, and answers all of it.
+function Editor:wait_for_text(part)
+  local code = [[local text = table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, false), "\n")
+    return text:find(..., 1, true) and text]]
+  return self:wait("the text " .. part, code, part)
+end
+
+function Editor:wait_for_line(start)
+  self:wait("the cursor on " .. start, "return vim.startswith(vim.trim(vim.fn.getline('.')), ...)", start)
 end
 
 function Editor:messages()

@@ -1,3 +1,5 @@
+-- Which buffers are IR.
+--
 -- `.ll` is also the extension of C++ lexers and of LifeLines reports. Those two have unmistakable lines and IR does
 -- not, so whatever is neither, a new file included, is IR.
 
@@ -26,6 +28,18 @@ function M.detect(buffer)
     end
   end
   return "llvm"
+end
+
+local UNCLAIMED = { "", "conf", "log", "text" }
+
+--- A pass dump has no extension of its own. Where the name says nothing, a compiler's warnings may come first.
+---@param buffer integer
+---@return boolean
+function M.is_pass_dump(buffer)
+  local count = vim.list_contains(UNCLAIMED, vim.bo[buffer].filetype) and LINES_READ or 1
+  return vim.iter(vim.api.nvim_buf_get_lines(buffer, 0, count, false)):any(function(line)
+    return line:find("^;? ?%*%*%* IR Dump ") ~= nil
+  end)
 end
 
 return M

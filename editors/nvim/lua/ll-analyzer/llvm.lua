@@ -22,11 +22,7 @@ end
 ---@param client vim.lsp.Client
 ---@param choice string
 local function use(client, choice)
-  local settings = { ["ll-analyzer"] = { llvm = choice } }
-  -- Also in the configuration, so that the choice outlives :LL restart.
-  vim.lsp.config(server.NAME, { settings = settings })
-  client.settings = vim.tbl_deep_extend("force", client.settings, settings)
-  client:notify("workspace/didChangeConfiguration", { settings = client.settings })
+  server.configure(client, { llvm = choice })
   -- If none is in use afterwards, the user chose so or the server has said why.
   server.execute(client, "listLlvm", {}, function(installations)
     for _, installation in ipairs(installations) do

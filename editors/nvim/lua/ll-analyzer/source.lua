@@ -6,15 +6,9 @@ local server = require("ll-analyzer.server")
 local M = {}
 
 function M.go_to()
-  local buffer = vim.api.nvim_get_current_buf()
-  local client = server.require_client(buffer)
-  if not client then
-    return
-  end
-  local cursor = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  server.execute(client, "source", { { uri = cursor.textDocument.uri, position = cursor.position } }, function(location)
+  server.execute_at_cursor("source", {}, function(location, client)
     vim.lsp.util.show_document(location, client.offset_encoding, { reuse_win = true, focus = true })
-  end, buffer)
+  end)
 end
 
 ---@class ll_analyzer.SourceLine
