@@ -54,7 +54,7 @@ test_nvim() {
 test_vscode() {
   cd "$work/editors/vscode"
   step "ESLint, tsc and Prettier"
-  npm ci --ignore-scripts --loglevel error
+  npm ci --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel error
   npm run --silent lint
 
   step "VS Code"
@@ -79,7 +79,18 @@ tar -C "$repository" --exclude node_modules --exclude dist --exclude '*.vsix' -c
 cp "$LL_ANALYZER_SERVER" "$work/ll-analyzer"
 export LL_ANALYZER_SERVER=$work/ll-analyzer
 
-for editor in $editors; do
-  "test_$editor"
-done
+if [[ $editors == "nvim vscode" ]]; then
+  # Neovim is done by the time the browser needs both cores.
+  test_nvim >"$work/nvim.log" 2>&1 &
+  nvim=$!
+  test_vscode &
+  vscode=$!
+  status=0
+  wait "$vscode" || status=$?
+  wait "$nvim" || status=$?
+  cat "$work/nvim.log"
+  [[ $status == 0 ]] || exit "$status"
+else
+  "test_$editors"
+fi
 step "All passed"

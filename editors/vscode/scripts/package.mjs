@@ -47,24 +47,32 @@ function notices(inputs) {
         (name) => `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(extension, folder, name), "utf8")}`,
       ),
   );
-  return texts.join("\n\n");
+  return [...texts, readFileSync(join(import.meta.dirname, "viz-notice.txt"), "utf8")].join("\n\n");
 }
 
 const server = process.env.LL_ANALYZER_SERVER ? resolve(invokedIn, process.env.LL_ANALYZER_SERVER) : buildServer();
 
 rmSync(dist, { recursive: true, force: true });
-const { metafile } = await build({
-  absWorkingDir: extension,
-  entryPoints: ["src/extension.ts"],
-  outdir: dist,
-  bundle: true,
-  minify: true,
-  metafile: true,
-  platform: "node",
-  target: "node20",
-  external: ["vscode"],
-});
-writeFileSync(join(dist, "third-party-notices.txt"), notices(Object.keys(metafile.inputs)));
+const common = /** @type {const} */ ({ absWorkingDir: extension, bundle: true, minify: true, metafile: true });
+const bundles = await Promise.all([
+  build({
+    ...common,
+    entryPoints: ["src/extension.ts", "src/launcher.ts", "src/views/graphviz-thread.mts"],
+    entryNames: "[name]",
+    outdir: dist,
+    platform: "node",
+    target: "node20",
+    external: ["vscode"],
+  }),
+  build({
+    ...common,
+    entryPoints: ["webview/main.ts", "webview/style.css"],
+    outdir: join(dist, "webview"),
+    target: "es2022",
+  }),
+]);
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync(join(dist, "third-party-notices.txt"), notices(inputs));
 copyFileSync(server, join(dist, program));
 copyFileSync(join(repository, "LICENSE"), join(extension, "LICENSE"));
 

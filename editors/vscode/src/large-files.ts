@@ -5,11 +5,13 @@ import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import * as vscode from "vscode";
 
+import { isOpen } from "./documents";
 import { Problem, show, withProgress } from "./messages";
 import type { Outcome } from "./program";
 import type { Server } from "./server";
+import { type CompileOptions, compileOptions } from "./settings";
 
-const SYNC_LIMIT = 50 * 1024 * 1024;
+export const SYNC_LIMIT = 50 * 1024 * 1024;
 
 /** A line of `check --format json`. */
 interface Finding {
@@ -45,21 +47,31 @@ export function openFiles(): vscode.Uri[] {
 export async function isWithheld(uri: vscode.Uri): Promise<boolean> {
   const isCandidate = uri.scheme === "file" && uri.path.toLowerCase().endsWith(".ll");
   const size = isCandidate ? (await stat(uri.fsPath).catch(() => undefined))?.size : undefined;
-  return (size ?? 0) > SYNC_LIMIT && !vscode.workspace.textDocuments.some((it) => it.uri.toString() === uri.toString());
+  return (size ?? 0) > SYNC_LIMIT && !isOpen(uri);
 }
 
 function failure({ stderr }: Outcome): Error {
   return new Error(stderr.replace(/^error: /, "").split("\n")[0]);
 }
 
-/** Answers the path of the object. */
+const EXTENSIONS = { obj: ".o", asm: ".s", bc: ".bc", ll: ".opt.ll" };
+
+function flagsOf({ optimization, relocationModel, ...others }: CompileOptions): string[] {
+  const named = Object.entries({ ...others, "relocation-model": relocationModel });
+  const flags = named.flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
+  return optimization ? [...flags, `-O${optimization}`] : flags;
+}
+
+/** Answers the path of the output. */
 export async function compileLargeFile(
   server: Server,
   uri: vscode.Uri,
+  overrides: Partial<CompileOptions>,
   token: vscode.CancellationToken,
 ): Promise<string> {
-  const output = uri.fsPath.replace(/\.ll$/i, ".o");
-  const outcome = await server.runCommandLine(["compile", uri.fsPath, "-o", output], token);
+  const options = { ...compileOptions(), ...overrides };
+  const output = uri.fsPath.replace(/\.ll$/i, EXTENSIONS[options.emit || "obj"]);
+  const outcome = await server.runCommandLine(["compile", uri.fsPath, "-o", output, ...flagsOf(options)], token);
   if (outcome.status === 1) {
     throw new Problem(`Cannot compile ${basename(uri.fsPath)}: it has errors.`, {
       "Check File": () => vscode.commands.executeCommand("ll-analyzer.checkLargeFile", uri),
@@ -105,9 +117,12 @@ export class LargeFiles implements vscode.Disposable {
       show(
         "warning",
         `VS Code does not pass files over 50 MB to extensions, so ${basename(uri.fsPath)} has no hover, navigation or ` +
-          "live diagnostics. You can still check and compile the saved file. For the rest, open it in Neovim, or " +
-          "generate it without debug info to make it smaller.",
-        { "Check File": () => this.check(uri) },
+          "live diagnostics. You can check and compile the saved file, and extract a function to work on with every " +
+          "feature. Neovim has no such limit.",
+        {
+          "Check File": () => this.check(uri),
+          "Extract Function": () => vscode.commands.executeCommand("ll-analyzer.extractFunction", uri),
+        },
       );
     }
   }

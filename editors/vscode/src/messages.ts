@@ -32,13 +32,13 @@ export class Problem extends Error {
   }
 }
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 export function showError(error: unknown): void {
   if (!(error instanceof vscode.CancellationError)) {
-    show(
-      "error",
-      error instanceof Error ? error.message : String(error),
-      error instanceof Problem ? error.actions : {},
-    );
+    show("error", messageOf(error), error instanceof Problem ? error.actions : {});
   }
 }
 

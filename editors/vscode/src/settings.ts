@@ -43,9 +43,39 @@ export async function setLlvm(choice: string): Promise<void> {
   await section().update("llvm", isInWorkspace ? choice : choice || undefined, !isInWorkspace);
 }
 
+export interface CompileOptions {
+  emit: "" | "obj" | "asm" | "bc" | "ll";
+  optimization: string;
+  passes: string;
+  target: string;
+  cpu: string;
+  features: string;
+  relocationModel: string;
+}
+
+export function compileOptions(): CompileOptions {
+  // Key by key, since a workspace can put any key into the section, and these become flags.
+  const get = (key: keyof CompileOptions): string =>
+    String(section().get<string | number | null>(`compile.${key}`) ?? "");
+  return {
+    emit: (["obj", "asm", "bc", "ll"] as const).find((it) => it === get("emit")) ?? "",
+    optimization: get("optimization"),
+    passes: get("passes"),
+    target: get("target"),
+    cpu: get("cpu"),
+    features: get("features"),
+    relocationModel: get("relocationModel"),
+  };
+}
+
 /** The section as the server gets it. */
 export function forServer(): object {
-  return { ...(JSON.parse(JSON.stringify(section())) as object), llvm: llvm(), sourceFolders: sourceFolders() };
+  return {
+    ...(JSON.parse(JSON.stringify(section())) as object),
+    llvm: llvm(),
+    sourceFolders: sourceFolders(),
+    compile: compileOptions(),
+  };
 }
 
 /** The settings that only a new server process can take. */

@@ -4,9 +4,10 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 
+import { activeIrEditor, cursorOf, isIr, jumpTo, toLocation, toServerUri } from "./documents";
 import { isWithheld, openFiles } from "./large-files";
 import { show } from "./messages";
-import { SCHEMES, type Server } from "./server";
+import type { Server } from "./server";
 
 interface SourceLine {
   file?: string;
@@ -14,24 +15,8 @@ interface SourceLine {
   line: number;
 }
 
-function toLocation({ uri, range: { start, end } }: lsp.Location): vscode.Location {
-  const range = new vscode.Range(start.line, start.character, end.line, end.character);
-  return new vscode.Location(vscode.Uri.parse(uri), range);
-}
-
-function isIr(document: vscode.TextDocument): boolean {
-  return document.languageId === "llvm" && SCHEMES.includes(document.uri.scheme);
-}
-
 export async function goToSource(server: Server): Promise<void> {
-  const editor = vscode.window.activeTextEditor;
-  if (!editor || !isIr(editor.document)) {
-    throw new Error("Put the cursor on an instruction in an LLVM IR file.");
-  }
-  const { line, character } = editor.selection.active;
-  const place = { uri: editor.document.uri.toString(), position: { line, character } };
-  const { uri, range } = toLocation(await server.execute<lsp.Location>("source", [place]));
-  await vscode.window.showTextDocument(uri, { selection: new vscode.Range(range.start, range.start) });
+  await jumpTo(toLocation(await server.execute<lsp.Location>("source", [cursorOf(activeIrEditor())])));
 }
 
 function parseSourceLine(text: string): SourceLine | undefined {
@@ -75,7 +60,7 @@ export async function findInstructions(server: Server): Promise<void> {
     return;
   }
   const answers = await Promise.all(
-    documents.map(({ uri }) => server.execute<lsp.Location[]>("instructions", [{ uri: uri.toString(), ...wanted }])),
+    documents.map(({ uri }) => server.execute<lsp.Location[]>("instructions", [{ uri: toServerUri(uri), ...wanted }])),
   );
   const locations = answers.flat().map(toLocation);
   if (locations.length > 0) {

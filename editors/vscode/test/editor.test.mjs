@@ -4,11 +4,13 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { after, afterEach, before, test } from "node:test";
 
-import { until, Workbench } from "./workbench.mjs";
+import { testFiles } from "./files.mjs";
+import { testLanguage } from "./language.mjs";
+import { testViews } from "./views.mjs";
+import { fixture, until, Workbench } from "./workbench.mjs";
 
 const code = new Workbench();
 const LLVM_READY = /LLVM \d+/;
-const fixture = (name) => fs.readFileSync(new URL(`../../fixtures/${name}`, import.meta.url), "utf8");
 const SUM = fixture("sum.ll");
 const LINK_NAME = "[a](command:workbench.action.newWindow).ll";
 
@@ -25,9 +27,11 @@ const type = (text) => code.page.keyboard.type(text);
 const press = (key) => code.page.keyboard.press(key);
 
 before(async () => {
+  // Little text, but each division becomes hundreds.
+  const vector = "<256 x i32>";
   const functions = Array.from(
-    { length: 40_000 },
-    (_, n) => `define i32 @f${n}(i32 %x) { %y = sdiv i32 %x, ${n} ret i32 %y }`,
+    { length: 3000 },
+    (_, n) => `define ${vector} @f${n}(${vector} %x, ${vector} %y) { %z = sdiv ${vector} %x, %y ret ${vector} %z }`,
   );
   code.write("slow.ll", functions.join("\n"));
   code.write("large.ll", SUM.replace("ret i32 %product", "ret i32 %typo") + `;${"-".repeat(1023)}\n`.repeat(52_000));
@@ -54,7 +58,7 @@ afterEach(async (context) => {
 after(() => code.stop());
 
 // First, since such a file must also be able to start the extension.
-test("a file over 50 MB is explained, and can be checked and compiled", async () => {
+test("a file over 50 MB is explained, and can be checked, compiled and extracted from", async () => {
   await code.open("large.ll");
   await code.messages("over 50 MB").getByRole("button", { name: "Check File" }).click();
   await code.page.locator(".markers-panel").getByText("%typo").waitFor();
@@ -64,6 +68,10 @@ test("a file over 50 MB is explained, and can be checked and compiled", async ()
   await code.command("LLVM IR: Compile to Object File");
   await code.messages("Wrote large.o").waitFor();
   object("large.o");
+  await code.command("LLVM IR: Extract Function");
+  await code.pick("square");
+  assert.doesNotMatch(await code.shows(code.editor("Untitled-1"), "%product = mul"), /@main/);
+  await code.command("View: Revert and Close Editor");
   await code.command("View: Close All Editors");
   await code.page.locator(".markers-panel").getByText("No problems").waitFor();
   await press("Control+j");
@@ -74,6 +82,12 @@ test("an untrusted workspace names neither the server nor the LLVM", async () =>
   await code.status("Restricted Mode").waitFor();
   await code.status(LLVM_READY).waitFor();
   assert.ok(!fs.existsSync(code.path("server.sh.ran")));
+});
+
+test("an untrusted workspace runs no program", async () => {
+  await code.page.locator(".codelens-decoration a", { hasText: "Run" }).click();
+  await code.messages("only in a trusted workspace").waitFor();
+  assert.equal(await code.page.locator(".xterm").count(), 0);
 });
 
 test("hovers and goes to a definition", async () => {
@@ -265,12 +279,12 @@ test("goes to the source from the context menu, and back to its instructions", a
 });
 
 test("restarts the server and shows its log", async () => {
-  fs.rmSync(code.path("server.sh.ran"));
-  await code.command("LLVM IR: Restart Server");
-  await until("the server to run again", () => fs.existsSync(code.path("server.sh.ran")));
   await code.status("LLVM off").click();
   await code.pick("Automatic");
   await code.status(LLVM_READY).waitFor();
+  fs.rmSync(code.path("server.sh.ran"));
+  await code.command("LLVM IR: Restart Server");
+  await until("the server to run again", () => fs.existsSync(code.path("server.sh.ran")));
   await code.command("LLVM IR: Show Log");
   await code.page.locator(".panel").getByPlaceholder("!excludeText").fill("using LLVM");
   await code.page
@@ -278,3 +292,8 @@ test("restarts the server and shows its log", async () => {
     .first()
     .waitFor();
 });
+
+// These need the workspace to be trusted.
+testLanguage(code);
+testViews(code);
+testFiles(code);

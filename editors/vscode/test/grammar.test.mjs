@@ -94,6 +94,30 @@ test("a backslash does not escape a quote", () =>
     align: "storage.modifier",
   }));
 
+test("the lines of lit and FileCheck, but not prose", () =>
+  check("; RUN: opt %s\n; CHECK: [[A:%[a-z]]] = add {{.*}}\n; X86-NEXT: ret\n; NOTE: why\n*** IR Dump At Start ***", {
+    "RUN:": "keyword.control.directive",
+    "%s": "variable.other.substitution",
+    "CHECK:": "keyword.control.directive",
+    "[[A:%[a-z]]]": "variable.other.filecheck",
+    "{{.*}}": "string.regexp",
+    "X86-NEXT:": "keyword.control.directive",
+    "; NOTE: why": "comment.line.semicolon",
+    "*** IR Dump At Start ***": "markup.heading.dump",
+  }));
+
+test("assembly, whose comments start with a character that operands also use", () =>
+  check(
+    ".LBB0_1:  # %loop\n\tadd\tw0, w0, #1\n\tcallq\tf@PLT",
+    {
+      ".LBB0_1": "entity.name.function.llvm-assembly",
+      "# %loop": "comment.line.llvm-assembly",
+      "#1": "constant.numeric.llvm-assembly",
+      PLT: "variable.other.llvm-assembly",
+    },
+    "source.llvm-assembly",
+  ));
+
 test("block comments span lines", () =>
   check("/* a\ndefine\n*/ ret", { define: "comment.block", ret: "keyword.control" }));
 

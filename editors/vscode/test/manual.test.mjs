@@ -14,6 +14,17 @@ test("the manual lists the commands", () => {
   );
 });
 
+test("an untrusted workspace sets no free text", () => {
+  const { capabilities } = JSON.parse(read("../package.json"));
+  const free = Object.entries(contributes.configuration.properties).filter(
+    ([, it]) => it.type !== "boolean" && !it.enum,
+  );
+  assert.deepEqual(
+    capabilities.untrustedWorkspaces.restrictedConfigurations,
+    free.map(([key]) => key),
+  );
+});
+
 test("the manual lists the settings", () => {
   assert.deepEqual(listed(/^\| `(ll-analyzer\..+?)` \|/gm), Object.keys(contributes.configuration.properties));
 });

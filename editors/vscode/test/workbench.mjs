@@ -20,6 +20,8 @@ const QUIET_SETTINGS = {
   "files.hotExit": "off",
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
+  "telemetry.telemetryLevel": "off",
+  "terminal.integrated.gpuAcceleration": "off",
   "workbench.editorLargeFileConfirmation": 1024,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -34,10 +36,12 @@ function onPath(...names) {
   return found;
 }
 
+export const fixture = (name) => fs.readFileSync(join(extension, "../fixtures", name), "utf8");
+
 export async function until(what, condition) {
   for (const deadline = Date.now() + TIMEOUT_MS; !(await condition()); await pause(50)) {
     if (Date.now() > deadline) {
-      throw new Error(`timed out waiting for ${what}`);
+      throw new Error(`timed out waiting for ${typeof what === "function" ? what() : what}`);
     }
   }
 }
@@ -51,7 +55,7 @@ export class Workbench {
 
   write(name, content) {
     fs.mkdirSync(dirname(this.path(name)), { recursive: true });
-    fs.writeFileSync(this.path(name), typeof content === "string" ? content : JSON.stringify(content));
+    fs.writeFileSync(this.path(name), content.constructor === Object ? JSON.stringify(content) : content);
   }
 
   /** The user's settings for this machine. */
@@ -60,7 +64,7 @@ export class Workbench {
   }
 
   async start(userSettings = {}) {
-    this.write("sum.ll", fs.readFileSync(join(extension, "../fixtures/sum.ll"), "utf8"));
+    this.write("sum.ll", fixture("sum.ll"));
     this.write("../data/User/settings.json", { ...QUIET_SETTINGS, ...userSettings });
     const vsix = fs.readdirSync(extension).find((name) => name.endsWith(".vsix"));
     if (!vsix) {
@@ -115,9 +119,16 @@ export class Workbench {
   }
 
   async open(name) {
-    await this.page.getByRole("treeitem", { name, exact: true }).dblclick();
+    const tab = this.page.locator(".tab.active", { hasText: name });
+    // The rows move when a file comes or goes, and the click may then open another.
+    await until(`${name} to open`, async () => {
+      await this.page.getByRole("treeitem", { name, exact: true }).dblclick();
+      return tab.waitFor({ timeout: 5000 }).then(
+        () => true,
+        () => false,
+      );
+    });
     await this.page.locator(`.monaco-editor.focused[data-uri$="${name.split(".").at(-1)}"]`).waitFor();
-    await this.page.locator(".tab.active", { hasText: name }).waitFor();
   }
 
   async goTo(line, column) {
@@ -140,7 +151,56 @@ export class Workbench {
     return this.page.locator(".notification-toast .notification-list-item", { hasText: text });
   }
 
+  /** The editor whose URI ends so. */
+  editor(end) {
+    return this.page.locator(`.monaco-editor[data-uri$="${end}"]:visible`);
+  }
+
+  /** The lines that an editor shows, from top to bottom, with plain spaces. */
+  async text(editor) {
+    const lines = await editor
+      .locator(".view-lines > .view-line")
+      .evaluateAll((all) => all.map((it) => [it.offsetTop, it.textContent.replace(/\s/g, " ")]));
+    return lines
+      .sort(([one], [other]) => one - other)
+      .map(([, line]) => line)
+      .join("\n");
+  }
+
+  /** Waits until an editor shows the text, and answers all that it shows. */
+  async shows(editor, part) {
+    let text;
+    await until(
+      () => `${JSON.stringify(part)} in:\n${text}`,
+      async () => (text = await this.text(editor)).includes(part),
+    );
+    return text;
+  }
+
+  /** Opens a new file as the only one. Its name keeps it clear of unsaved changes that other tests leave. */
+  async openAlone(name, content) {
+    await this.command("View: Close Editors in Other Groups");
+    this.write(name, content);
+    await this.page.keyboard.press("Control+p");
+    await this.pick(name, this.path(name));
+    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+    return this.editor(name);
+  }
+
+  type(text) {
+    return this.page.keyboard.type(text);
+  }
+
+  async press(...keys) {
+    for (const key of keys) {
+      await this.page.keyboard.press(key);
+    }
+  }
+
   async clearMessages() {
+    if ((await this.messages().count()) === 0) {
+      return;
+    }
     await this.command("Notifications: Clear All Notifications");
     await until("the messages to go", async () => (await this.messages().count()) === 0);
   }
