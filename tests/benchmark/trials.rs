@@ -77,7 +77,7 @@ pub const ON_DEMAND: &[Row] = &[
     row("A function's control-flow graph", &[], |it| it.command("cfg", json!({}), "digraph")),
     row("Extracting a function", &[], |it| it.command("extract", json!({}), "%bench.value")),
     row("Optimising a function", &[], |it| it.command("optimize", json!({ "passes": "dce" }), "define")),
-    Row { is_against_llc: true, ..row("Assembly of a function", &[100], |it| it.command("assembly", json!({}), ".text")) },
+    Row { is_against_llc: true, ..row("Assembly of a function", &[100], |it| it.assembly()) },
     row("The instructions of a source line", &[], |it| it.command("instructions", json!({ "line": it.turn }), "[")),
     row("Preparing a run", &[], |it| it.prepare_run()),
     row("The `compile` command", &[], |it| it.compile()),
@@ -304,6 +304,11 @@ impl Site<'_> {
             argument["position"] = position((line, 4));
             Some(self.execute(name, argument, expected))
         })
+    }
+
+    fn assembly(&self) -> Option<Trial> {
+        let name = self.module.function_at(self.instruction()?)?.bare_name();
+        self.command("assembly", json!({}), &format!("\"function\":{}", json!(name)))
     }
 
     fn prepare_run(&self) -> Option<Trial> {
