@@ -73,6 +73,21 @@ fn each_version_runs_and_knows_near_matches() {
     }
 }
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn destructors_of_the_cxx_abi_run() {
+    let text = "@__dso_handle = external hidden global i8
+declare i32 @__cxa_atexit(i32 (i64)*, i64, i8*)
+declare i32 @__cxa_thread_atexit_impl(i32 (i64)*, i64, i8*)
+declare i32 @putchar(i64)
+define i32 @main() {
+  call i32 @__cxa_atexit(i32 (i64)* @putchar, i64 98, i8* @__dso_handle)
+  call i32 @__cxa_thread_atexit_impl(i32 (i64)* @putchar, i64 97, i8* @__dso_handle)
+  ret i32 0
+}";
+    assert_eq!(Folder::with(&[("a.ll", text)]).run(&["run", "a.ll"]).succeeds().stdout, "ab");
+}
+
 #[test]
 fn what_cannot_run_says_why() {
     let folder = Folder::with(&[

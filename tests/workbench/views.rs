@@ -76,6 +76,8 @@ fn assembly_is_linked_to_the_source_and_the_ir() {
     let call = view["lines"].as_array().unwrap().iter().find(is_call).unwrap();
     assert!(call["label"] == "a.c:3" && text(&call["source"], "uri").ends_with("/a.c"));
     assert!(client.text_in(&call["ir"][0]).starts_with("call i32 @puts"));
+    let ptx = client.view("assembly", "%product =", json!({ "options": { "target": "nvptx64" } }));
+    assert_eq!(ptx["lines"][0]["label"], "a.c:1", "{ptx}");
 }
 
 #[test]

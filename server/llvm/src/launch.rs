@@ -15,7 +15,7 @@ impl Llvm {
             let mut command;
             if installation.is_tools() {
                 command = Command::new(tools::find(&installation.library, "lli").map_err(io::Error::other)?);
-                command.arg("--fake-argv0").arg(name).arg(file);
+                command.arg(file);
             } else {
                 command = Command::new(program);
                 command.arg(worker::jit::ARGUMENT).arg(&installation.library).arg(file).arg(name);

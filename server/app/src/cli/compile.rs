@@ -110,13 +110,23 @@ fn compile(
     options: CompileOptions,
     choice: Option<&str>,
 ) -> Result<Option<Vec<u8>>> {
-    let llvm = super::start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen")?;
-    if let (Contents::Bitcode(bitcode), None) = (&file.contents, function) {
-        return build_bitcode(&llvm, &file.name, bitcode[..].into(), options);
-    }
-    let (name, text) = file.into_text(Some(&llvm), Control::FOREGROUND)?;
-    let document = open(&text, Some(&llvm));
-    drop(text);
+    let start = || super::start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen");
+    let name = file.name;
+    let (llvm, mut document) = match file.contents {
+        Contents::Bitcode(bitcode) if function.is_none() => {
+            return build_bitcode(&start()?, &name, bitcode.into(), options);
+        }
+        Contents::Bitcode(bitcode) => {
+            let llvm = start()?;
+            let document = open(&disassemble(&name, &bitcode, Some(&llvm), Control::FOREGROUND)?, None);
+            (llvm, document)
+        }
+        Contents::Text(text) => {
+            let (llvm, document) = alongside(start, || open(&text, None));
+            (llvm?, document)
+        }
+    };
+    document.set_llvm(Some(llvm.major()));
     match function.map(|function| super::function::find(&document, &name, function)).transpose()? {
         Some((module, function)) => build(&llvm, &name, &module, Some(&function), options),
         None => build(&llvm, &name, &only_module(&document, &name)?, None, options),
@@ -138,12 +148,17 @@ pub fn build(
         }
         None => Compilation::of_module(module, name.to_owned(), options),
     };
-    let (own, compiled) = std::thread::scope(|scope| {
-        let running = scope.spawn(|| compilation.run(llvm, Control::FOREGROUND));
-        let own = function.map_or_else(|| module.diagnostics(), |it| workbench::own_diagnostics(module, it));
-        (own, running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
+    let own = || function.map_or_else(|| module.diagnostics(), |it| workbench::own_diagnostics(module, it));
+    let (compiled, own) = alongside(|| compilation.run(llvm, Control::FOREGROUND), own);
     conclude(llvm, name, module, function, own, compiled)
+}
+
+/// Waits for LLVM on another thread, and does our own work meanwhile.
+fn alongside<A: Send, B>(wait: impl FnOnce() -> A + Send, work: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (waiting, done) = (scope.spawn(wait), work());
+        (waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), done)
+    })
 }
 
 /// Its text is needed only to show where something is wrong.

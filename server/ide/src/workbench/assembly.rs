@@ -36,6 +36,8 @@ impl Listing {
         let data = used_data(&lines, &is_code, &mut used);
 
         let (mut shown, mut positions, mut locator) = (Vec::new(), Vec::new(), Locator::default());
+        // PTX lists its files after the code.
+        lines.iter().filter(|line| line.starts_with("\t.file")).for_each(|line| locator.read(line));
         for (&line, &is_code) in lines.iter().zip(&is_code) {
             locator.read(line);
             let is_idle_label = label(line).is_some_and(|label| is_temporary(label) && !used.contains(label));

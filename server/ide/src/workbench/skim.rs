@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use ll_syntax::{Kind, Name, Namespace, Symbol};
-use rustc_hash::FxHashMap;
+use ll_syntax::{Kind, Lexeme, Lexer, Name, Namespace, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::standalone::{NAMES_A_BODY, without_fields};
-use super::symbols::for_each_symbol;
+use super::standalone::without_fields;
+use super::symbols::{bodies_named, for_each_symbol};
 use crate::excerpt::UNIT_LISTS;
 
 /// Numbers of metadata are dense in printed text, and most items are metadata.
@@ -32,6 +32,7 @@ pub fn skim(text: &str, function: &str) -> Option<String> {
     let find = |name| index.others.get(&Symbol::new(Namespace::Global, name)).copied();
     let function = super::spellings(function).into_iter().find_map(find)?;
     let (mut pending, mut taken) = (index.roots.clone(), BTreeMap::new());
+    let mut with_body = FxHashSet::from_iter([function]);
     pending.push(function);
     while let Some(item) = pending.pop() {
         if taken.contains_key(&item) {
@@ -39,13 +40,14 @@ pub fn skim(text: &str, function: &str) -> Option<String> {
         }
         let whole = &text[index.starts[item as usize]..index.starts[item as usize + 1]];
         let part = match whole.lines().next()? {
-            header if item != function && header.starts_with("define ") && header.ends_with(" {") => {
+            header if !with_body.contains(&item) && header.starts_with("define ") && header.ends_with(" {") => {
                 format!("{header} unreachable }}\n")
             }
             _ if whole.starts_with('!') && whole.contains("!DICompileUnit(") => without_fields(whole, UNIT_LISTS),
             _ => whole.to_owned(),
         };
-        let mut is_complete = !NAMES_A_BODY.iter().any(|words| part.contains(words)) && !part.contains("/*");
+        let is_block_comment = |token: Lexeme| token.text(&part).starts_with("/*");
+        let mut is_complete = !part.contains("/*") || !Lexer::new(&part).any(is_block_comment);
         for_each_symbol(&part, |_, symbol| {
             let found = index.find(&symbol);
             is_complete &= found.is_some();
@@ -53,7 +55,12 @@ pub fn skim(text: &str, function: &str) -> Option<String> {
             let comdat = (symbol.namespace == Namespace::Global).then(|| Symbol::new(Namespace::Comdat, symbol.name));
             pending.extend(found.into_iter().chain(comdat.and_then(|comdat| index.find(&comdat))));
         });
+        let named: Vec<_> = bodies_named(&part).filter_map(|function| index.find(&function)).collect();
         is_complete.then(|| taken.insert(item, part))?;
+        for function in named.into_iter().filter(|&function| with_body.insert(function)) {
+            taken.remove(&function);
+            pending.push(function);
+        }
     }
     Some(taken.into_values().collect())
 }
@@ -71,7 +78,7 @@ impl Index {
 
     /// Fails on a name that is defined twice, and on what may start a comment, a part of a test or a dump.
     fn add_line(&mut self, start: usize, rest: &str) -> Option<()> {
-        let (item, mut tokens) = (self.starts.len() as u32, ll_syntax::Lexer::new(rest));
+        let (item, mut tokens) = (self.starts.len() as u32, Lexer::new(rest));
         let first = tokens.token();
         let line = || rest.lines().next().unwrap_or_default();
         let (namespace, name) = match (first.kind, first.text(rest)) {

@@ -8,15 +8,12 @@ use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Node, Symbol, TextRang
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::linkage::{Form, declare_alias, is_interposable, reform};
-use super::symbols::{edited, for_each_symbol, removal, renamed};
+use super::symbols::{bodies_named, edited, for_each_symbol, removal, renamed};
 use crate::TextEdit;
 use crate::excerpt::{TYPE_LISTS, UNIT_LISTS};
 
 /// The most text of callees that is taken, nearest first. It bounds the time that a pipeline takes.
 const CALLEE_BUDGET: TextSize = TextSize::new(512 << 10);
-
-/// The function after one of these must keep its body.
-pub(super) const NAMES_A_BODY: [&str; 2] = ["blockaddress", "@llvm.localrecover"];
 
 /// LLVM renumbers metadata. It prints this list of all nodes back with their new numbers.
 pub(super) const NODE_LIST: &str = "ll-analyzer.nodes";
@@ -93,15 +90,9 @@ impl Extractor<'_> {
 
     fn add(&mut self, item: PlacedItem, text: String) {
         for_each_symbol(&text, |_, symbol| self.need(symbol));
-        for marker in NAMES_A_BODY {
-            for (at, _) in text.match_indices(marker).filter(|_| item.kind != ItemKind::Declare) {
-                let rest = &text[at + marker.len()..];
-                let function = ll_syntax::tokens(rest).take(16).find(|token| token.kind == Kind::Global);
-                let function = function.map(|it| Symbol::new(Namespace::Global, Name::from_token(it.text(rest))));
-                let function =
-                    function.filter(|it| self.seen.contains(it)).and_then(|it| self.snapshot.definition(&it));
-                self.pending.extend(function.filter(|it| self.exported.insert(it.range.start())));
-            }
+        for function in bodies_named(&text).filter(|it| item.kind != ItemKind::Declare && self.seen.contains(it)) {
+            self.pending
+                .extend(self.snapshot.definition(&function).filter(|it| self.exported.insert(it.range.start())));
         }
         self.parts.insert(item.range.start(), (item, text));
     }
@@ -356,10 +347,9 @@ attributes #1 = { hot }
 
             @0 = private constant [2 x ptr] [ptr @other, ptr @count], align 8
             @count = hidden thread_local global i32 7, align 4
+
             declare void @same(ptr)
-
             declare hidden fastcc void @callee(ptr byval(%Used)) #0
-
             declare void @other()
 
             define weak_odr void @f() comdat !dbg !1 {
@@ -394,13 +384,13 @@ attributes #1 = { hot }
 
             @ll-analyzer.unnamed.1 = available_externally hidden constant [2 x ptr] [ptr @other, ptr @count], align 8
             @count = external hidden thread_local global i32, align 4
+
             declare void @same(ptr)
+            declare void @other()
 
             define hidden fastcc void @callee(ptr byval(%Used) %p) #0 personality ptr @unused {
               ret void
             }
-
-            declare void @other()
 
             define void @unused() #1 { ret void }
 

@@ -1,6 +1,6 @@
 //! The module-level names in an item's text, which need not be part of any document.
 
-use ll_syntax::{Kind, Name, Symbol, TextRange};
+use ll_syntax::{Kind, Name, Namespace, Symbol, TextRange};
 
 use crate::TextEdit;
 
@@ -17,6 +17,16 @@ pub(super) fn for_each_symbol(text: &str, mut visit: impl FnMut(TextRange, Symbo
     } else {
         ll_syntax::tokens(text).for_each(|token| visit(token.kind, token.range()));
     }
+}
+
+/// The functions that must keep their bodies, because the text names a block or a slot of each.
+pub(super) fn bodies_named(text: &str) -> impl Iterator<Item = Symbol> {
+    let markers = ["blockaddress", "@llvm.localrecover"].into_iter().flat_map(|marker| text.match_indices(marker));
+    markers.filter_map(|(at, marker)| {
+        let rest = &text[at + marker.len()..];
+        let function = ll_syntax::tokens(rest).take(16).find(|token| token.kind == Kind::Global)?;
+        Some(Symbol::new(Namespace::Global, Name::from_token(function.text(rest))))
+    })
 }
 
 /// The text with the names replaced for which `rename` gives another.

@@ -156,7 +156,8 @@ unsafe fn bind_to_the_c_library(module: LLVMModuleRef) {
         (c"__cxa_atexit", __cxa_atexit as _),
         #[cfg(unix)]
         (c"pthread_atfork", libc::pthread_atfork as _),
-        (c"__dso_handle", ptr::null()),
+        // The C library looks up which loaded file this address is in.
+        (c"__dso_handle", (&raw const LINK_ERROR).cast()),
     ];
     for &(name, address) in symbols {
         // SAFETY: the caller vouches for the module, and a global is replaced by a constant of its type.
