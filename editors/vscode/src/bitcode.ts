@@ -41,7 +41,10 @@ class Disassemblies implements vscode.FileSystemProvider {
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const { text } = await this.server.execute<{ text: string }>("disassemble", [{ uri: toServerUri(uri) }]);
+    const answer = this.server.execute<{ text: string }>("disassemble", [{ uri: toServerUri(uri) }]);
+    // The editor only says that there was an error.
+    answer.catch(showError);
+    const { text } = await answer;
     if (text.length > SYNC_LIMIT) {
       const name = basename(originOf(uri).fsPath);
       show("warning", `${name} is over 50 MB as text, so VS Code gives it no language features. Neovim does.`);

@@ -72,6 +72,7 @@ test("a file over 50 MB is explained, and can be checked, compiled and extracted
   await code.pick("square");
   assert.doesNotMatch(await code.shows(code.editor("Untitled-1"), "%product = mul"), /@main/);
   await code.command("View: Revert and Close Editor");
+  await code.editor("Untitled-1").waitFor({ state: "detached" });
   await code.command("View: Close All Editors");
   await code.page.locator(".markers-panel").getByText("No problems").waitFor();
   await press("Control+j");

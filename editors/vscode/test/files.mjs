@@ -83,8 +83,10 @@ export function testFiles(code) {
     await code.shows(editor, "@rebuilt");
   });
 
-  test("leaves a calculator's program as text", async () => {
+  test("leaves a calculator's program as text, and explains broken bitcode", async () => {
     const editor = await code.openAlone("calculator.bc", "scale = 2\n");
     await code.shows(editor, "scale = 2");
+    await code.openAlone("broken.bc", Buffer.from("BC\xc0\xde cut short", "latin1"));
+    await code.messages("broken.bc").waitFor();
   });
 }

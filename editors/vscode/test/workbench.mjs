@@ -180,6 +180,8 @@ export class Workbench {
   /** Opens a new file as the only one. Its name keeps it clear of unsaved changes that other tests leave. */
   async openAlone(name, content) {
     await this.command("View: Close Editors in Other Groups");
+    // Closing moves the focus, which would dismiss the next quick pick.
+    await until("one group", async () => (await this.page.locator(".editor-group-container").count()) === 1);
     this.write(name, content);
     await this.page.keyboard.press("Control+p");
     await this.pick(name, this.path(name));

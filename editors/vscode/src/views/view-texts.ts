@@ -22,7 +22,7 @@ export class ViewTexts implements vscode.TextDocumentContentProvider, vscode.Dis
   ];
 
   provideTextDocumentContent(uri: vscode.Uri): string {
-    return this.texts.get(uri.toString()) ?? "; This view is from an earlier session. Run its command again.";
+    return this.texts.get(uri.toString()) ?? "";
   }
 
   set(uri: vscode.Uri, text: string): void {
