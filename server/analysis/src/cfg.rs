@@ -23,7 +23,7 @@ pub struct Cfg {
     /// For each block that ends in `invoke`, the point from which its result exists.
     returned: Vec<Option<Point>>,
     /// For each block, whether it may have more successors than are known.
-    pub is_open: Vec<bool>,
+    pub(crate) is_open: Vec<bool>,
     /// For each reachable point, the first and last number of its subtree in the dominator tree.
     subtrees: Vec<Option<(u32, u32)>>,
 }

@@ -215,4 +215,39 @@ mod tests {
             assert!(module.slice(item.range).ends_with(value) && module.diagnostics().is_empty());
         }
     }
+
+    const PIECES: &[&str] = &[
+        ";--- a.ll",
+        "; *** IR Dump é ***",
+        "*** IR ",
+        "\n",
+        "\r",
+        "\r\n",
+        "-",
+        ";",
+        " ",
+        "@g = global i8 0",
+        "split-file",
+        "\u{FEFF}",
+        "",
+    ];
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn after_any_edits_the_sections_are_those_of_a_fresh_open(
+            edits in proptest::collection::vec((0..200usize, 0..4usize, proptest::sample::select(PIECES)), 0..40),
+        ) {
+            let (mut text, mut document) = (String::new(), Document::new("", Options::default()));
+            for (at, length, piece) in edits {
+                let start = text.floor_char_boundary(at % (text.len() + 1));
+                let end = text.floor_char_boundary(start + length * length);
+                text.replace_range(start..end, piece);
+                document.edit(span(start, end), piece);
+                assert_eq!(document.sections(), Document::new(&text, Options::default()).sections(), "{text:?}");
+                document.modules_in(document.range()).for_each(|module| _ = module.diagnostics());
+            }
+        }
+    }
 }

@@ -113,7 +113,8 @@ fn locals(place: &Place, list: &mut List, slot: &Slot, with_type: bool) {
                     // A branch to this block may not be written yet.
                     LocalKind::Block if slot.is_incoming => (
                         CompletionKind::Label,
-                        Some(3).filter(|_| cfg.is_open[local.block] || predecessors.is_empty())?,
+                        Some(3)
+                            .filter(|_| function.blocks[local.block].terminator.is_none() || predecessors.is_empty())?,
                     ),
                     LocalKind::Block => (CompletionKind::Label, Some(0).filter(|_| local.block > 0)?),
                     LocalKind::Result if local.statement == here && !slot.is_incoming => return None,

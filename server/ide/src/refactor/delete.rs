@@ -1,6 +1,8 @@
 //! Deletes an instruction or an unreachable block, and mends what has used it.
 
-use ll_analysis::{Cfg, Edit, Function, LocalKind, Operation, PlacedItem, Point, Role, Snapshot, StatementKind, Type};
+use ll_analysis::{
+    Cfg, Code, Edit, Function, LocalKind, Operation, PlacedItem, Point, Role, Snapshot, StatementKind, Type,
+};
 use ll_syntax::{ItemKind, Kind, Opcode, Shape, TextSize, ast};
 
 use super::Assists;
@@ -100,10 +102,12 @@ pub(super) fn unreachable_block(
 ) -> Option<()> {
     let statement = statement_index(snapshot, function, offset)?;
     let block = function.blocks.iter().position(|block| block.statements.contains(&statement))?;
+    // The check knows when faults leave the control flow in doubt.
+    let mut found = snapshot.diagnostics_in(snapshot.chunks_in(item.range)[0]);
+    found.find(|it| {
+        it.code == Code::UnreachableBlock && it.range.contains_range(function.statements[statement].range())
+    })?;
     let cfg = Cfg::new(function);
-    if cfg.is_reachable(Point::new(block)) || cfg.is_open.contains(&true) {
-        return None;
-    }
     // Whatever leads to it is unreachable too, and cannot do without it.
     let (mut is_deleted, mut pending) = (vec![false; function.blocks.len()], vec![block]);
     while let Some(block) = pending.pop() {
