@@ -8,7 +8,7 @@ use crate::support::{BINARY, Folder, Output};
 
 /// Processor time does not depend on how busy the machine is. The cap on data counts what is only reserved, too.
 fn capped(folder: &Folder, arguments: &[&str]) -> Output {
-    let caps = ["-c", "ulimit -t 30; ulimit -d 2000000; exec \"$0\" \"$@\"", BINARY];
+    let caps = ["-c", "ulimit -t 30; ulimit -d 1500000; exec \"$0\" \"$@\"", BINARY];
     folder.run_program("sh", &[&caps, arguments].concat())
 }
 

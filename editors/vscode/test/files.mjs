@@ -16,7 +16,8 @@ export function testFiles(code) {
     await code.openAlone("part.ll", fixture("sum.ll"));
     await code.goTo(6, 3);
     await code.command("LLVM IR: Compile Current Function");
-    const name = (await code.messages("Wrote").textContent()).match(/Wrote (\S+\.s)/)[1];
+    const name = "part.square.s";
+    await code.messages(`Wrote ${name}`).waitFor();
     assert.match(fs.readFileSync(code.path(name), "utf8"), /square:[^]*w0/);
     assert.doesNotMatch(fs.readFileSync(code.path(name), "utf8"), /printf/);
     await code.clearMessages();

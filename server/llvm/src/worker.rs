@@ -25,20 +25,27 @@ use crate::protocol::{self, END_OF_JOB, Job, Request};
 /// The first argument of a worker; the second is the library.
 pub const ARGUMENT: &str = "--llvm-worker";
 
-/// LLVM recurses along chains of metadata and constants. Pages that are not touched cost nothing.
-const STACK_SIZE: usize = 512 << 20;
+/// LLVM recurses along chains of metadata and constants. Pages that are not touched cost nothing, but they count
+/// against a `ulimit`, so the first size that is granted is used.
+const STACK_SIZES: [usize; 3] = [512 << 20, 64 << 20, 8 << 20];
 
 static MEMORY_LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
 
 pub fn main(library: OsString) -> ! {
-    let (sender, requests) = mpsc::channel();
-    let work = move || {
-        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| serve(&library, &requests)));
-        exit()
+    let start = |stack_size| {
+        let ((sender, requests), library) = (mpsc::channel(), library.clone());
+        let work = move || {
+            _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| serve(&library, &requests)));
+            exit()
+        };
+        thread::Builder::new().stack_size(stack_size).spawn(work).ok().map(|_| sender)
     };
-    if thread::Builder::new().stack_size(STACK_SIZE).spawn(work).is_ok() {
-        let mut stdin = io::stdin().lock();
-        while protocol::receive(&mut stdin).is_ok_and(|request| sender.send(request).is_ok()) {}
+    match STACK_SIZES.into_iter().find_map(start) {
+        Some(sender) => {
+            let mut stdin = io::stdin().lock();
+            while protocol::receive(&mut stdin).is_ok_and(|request| sender.send(request).is_ok()) {}
+        }
+        None => eprintln!("the system has no room for another thread"),
     }
     exit()
 }

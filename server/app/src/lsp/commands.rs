@@ -23,7 +23,7 @@ use super::open_document::Revision;
 use super::session::Session;
 use super::sources::file_path;
 use crate::bitcode::Input;
-use crate::compile::{Compilation, check_output, default_output, stale_output_notice};
+use crate::compile::{Compilation, check_output, default_output, function_output, stale_output_notice};
 use crate::files;
 use crate::judge::Source;
 
@@ -112,13 +112,7 @@ pub async fn compile(
 ) -> Result<Value> {
     let ((module, offset), options) = (arguments.module(session)?, session.compile_options(&arguments.options)?);
     let (input, name) = (file_path(&arguments.uri), file_name(&arguments.uri));
-    let output = match (arguments.output, &input) {
-        (Some(output), Some(input)) => files::folder_of(input).join(output),
-        (None, Some(input)) => default_output(input, options.emit),
-        (Some(output), None) if output.is_absolute() => output,
-        _ => bail!("the document is not a file: save it, or give an absolute `output` path"),
-    };
-    check_output(input.as_deref(), &output)?;
+    let emit = options.emit;
     // Before the first wait, so that this is the text that the user saw when asking.
     let (function, compilation) = module.read(|it| -> Result<_> {
         let Some(offset) = offset else { return Ok((None, Compilation::of_module(it, name.clone(), options))) };
@@ -127,6 +121,16 @@ pub async fn compile(
         let standalone = Standalone::new(it, &function, purpose);
         Ok((Some(function), Compilation::of_function(it, name.clone(), &standalone, options)))
     })??;
+    let output = match (arguments.output, &input, &function) {
+        (Some(output), Some(input), _) => files::folder_of(input).join(output),
+        (None, Some(input), None) => default_output(input, emit),
+        (None, Some(input), Some(function)) => {
+            function_output(input, &module.read(|it| workbench::function_name(it, function))?, emit)
+        }
+        (Some(output), None, _) if output.is_absolute() => output,
+        _ => bail!("the document is not a file: save it, or give an absolute `output` path"),
+    };
+    check_output(input.as_deref(), &output)?;
 
     needed_llvm(session).await.context("cannot compile")?;
     let is_cancelled = Arc::new(AtomicBool::new(false));

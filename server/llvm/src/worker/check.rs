@@ -44,12 +44,13 @@ pub(super) fn check<'a>(context: &'a Context, text: Vec<u8>, name: &str) -> (Ver
     let has_debug_version = debug_version(&module) == Some(CURRENT_DEBUG_VERSION);
     let lacks_debug_version = !has_debug_version && module.strip_debug_info();
     let all = verify();
-    let mut errors = String::new();
-    if !all.is_empty() {
+    let errors = if has_debug_version && !all.is_empty() {
         // Its result does not count the debug records that it has removed.
         module.strip_debug_info();
-        errors = verify();
-    }
+        verify()
+    } else {
+        all.clone()
+    };
     let unknown = module.get_functions().filter(|function| function.get_intrinsic_id() == 0);
     let names = unknown.map(|function| function.get_name().to_string_lossy().into_owned());
     let unknown_intrinsics = names.filter(|name| name.starts_with("llvm.")).collect();
