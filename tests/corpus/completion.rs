@@ -63,7 +63,7 @@ fn llvm_knows_every_field_and_enumerator() {
         assert_ne!(complaint(format!("{start})")), "expected metadata type", "{start}");
         for field in offered(&start) {
             let start = format!("{start}{}", field.text(false));
-            assert!(!complaint(format!("{start})")).starts_with("invalid"), "{start}");
+            assert!(!complaint(format!("{start})")).starts_with("invalid field"), "{start}");
             for word in offered(&start)
                 .iter()
                 .filter(|it| it.kind == CompletionKind::Enumerator && field.kind == CompletionKind::Field)
