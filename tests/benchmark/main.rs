@@ -126,7 +126,7 @@ impl Bench {
 
 fn build() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "--bin", "ll-analyzer"]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    cargo.args(["build", "--release", "--package", "ll-analyzer"]).current_dir(env!("CARGO_MANIFEST_DIR"));
     ensure!(cargo.status()?.success(), "cannot build ll-analyzer");
     let target = std::env::current_exe()?.ancestors().nth(3).context("there is no target folder")?.to_owned();
     Ok(target.join("release/ll-analyzer"))
