@@ -84,5 +84,5 @@ fn a_fix_stays_in_its_part_and_several_modules_do_not_compile() {
     let folder = Folder::with(&[("a.ll", &(part("a") + &part("b")))]);
     folder.run(&["check", "--fix", "a.ll"]).succeeds();
     assert_eq!(folder.read("a.ll"), (part("a") + &part("b")).replace("%0", "%1").as_bytes());
-    folder.run(&["compile", "a.ll"]).fails(2, "holds 2 modules");
+    ["compile", "inspect", "run"].iter().for_each(|it| folder.run(&[it, "a.ll"]).fails(2, "holds 2 modules"));
 }

@@ -52,13 +52,13 @@ impl Parse {
 
 /// Parses a whole text into one tree.
 pub fn parse(text: &str) -> Parse {
-    parse_chunk(text, &crate::items(text), false)
+    parse_chunk(text, &crate::items(text), false, &|| {})
 }
 
 /// Parses a piece of a text that was cut at [`crate::Boundary`]s. With `continues`, its last function goes on in the
-/// next piece.
-pub fn parse_chunk(text: &str, items: &[Item], continues: bool) -> Parse {
-    with_parser(text, TextSize::new(0), |p| {
+/// next piece. One item may have megabytes, so `poll` is called now and then, and may unwind.
+pub fn parse_chunk(text: &str, items: &[Item], continues: bool, poll: &dyn Fn()) -> Parse {
+    with_parser(text, TextSize::new(0), poll, |p| {
         for (index, item) in items.iter().enumerate() {
             p.enter(item);
             p.continues = continues && index + 1 == items.len();
@@ -70,13 +70,14 @@ pub fn parse_chunk(text: &str, items: &[Item], continues: bool) -> Parse {
 
 /// Parses one item, but for a function's body or a variable's initialiser.
 pub fn parse_header(text: &str, item: &Item) -> Parse {
-    with_parser(text, item.range.start(), |p| {
+    with_parser(text, item.range.start(), &|| {}, |p| {
         p.header_only = true;
         p.enter(item);
         grammar::item(p, item.kind);
     })
 }
 
+const BYTES_BETWEEN_POLLS: u32 = 16 << 10;
 const CACHED_TOKENS: usize = 1 << 12;
 
 thread_local! {
@@ -84,7 +85,7 @@ thread_local! {
     static TOKEN_CACHE: RefCell<Vec<Option<GreenToken>>> = RefCell::new(vec![None; CACHED_TOKENS]);
 }
 
-fn with_parser(text: &str, offset: TextSize, run: impl FnOnce(&mut Parser)) -> Parse {
+fn with_parser(text: &str, offset: TextSize, poll: &dyn Fn(), run: impl FnOnce(&mut Parser)) -> Parse {
     TOKEN_CACHE.with_borrow_mut(|cache| {
         let eof = Lexeme { kind: Kind::Eof, line_first: true, start: offset.into(), end: offset.into() };
         let mut p = Parser {
@@ -104,6 +105,8 @@ fn with_parser(text: &str, offset: TextSize, run: impl FnOnce(&mut Parser)) -> P
             children: Vec::with_capacity(64),
             errors: Vec::new(),
             cache,
+            poll,
+            polled: offset.into(),
         };
         run(&mut p);
         let green = GreenNode::new(Kind::Root.to_raw(), p.children);
@@ -132,6 +135,8 @@ pub(crate) struct Parser<'a> {
     children: Vec<NodeOrToken<GreenNode, GreenToken>>,
     errors: Vec<SyntaxError>,
     cache: &'a mut [Option<GreenToken>],
+    poll: &'a dyn Fn(),
+    polled: u32,
 }
 
 /// Where a node starts. It may be finished more than once, to wrap a node in another.
@@ -392,6 +397,10 @@ impl<'a> Parser<'a> {
     fn children_to_node(&mut self, marker: Marker, kind: Kind) {
         let node = GreenNode::new(kind.to_raw(), self.children.drain(marker.0..));
         self.children.push(node.into());
+        if self.emitted - self.polled > BYTES_BETWEEN_POLLS {
+            self.polled = self.emitted;
+            (self.poll)();
+        }
     }
 
     #[inline]

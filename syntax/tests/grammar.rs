@@ -135,3 +135,12 @@ proptest! {
         prop_assert!(items.iter().all(|item| tokens.iter().any(|token| token.range().end() == item.range.end())));
     }
 }
+
+#[test]
+fn one_long_item_can_be_given_up_part_way() {
+    let text = format!("@a = global [100000 x i8] [{}]", ["i8 1"; 100_000].join(", "));
+    let polls = std::cell::Cell::new(0);
+    let tree = ll_syntax::parse_chunk(&text, &items(&text), false, &|| polls.set(polls.get() + 1));
+    assert!(tree.errors.is_empty());
+    assert_eq!(polls.get(), text.len() >> 14);
+}

@@ -19,6 +19,8 @@ pub enum Shape {
     TinyFunctions,
     /// A string of 20 MB on one line
     LongString,
+    /// An array of a million numbers on one line
+    LongArray,
     /// A `switch` with 50,000 cases, and a phi that joins them
     WideSwitch,
     /// A chain of 100,000 metadata nodes
@@ -58,6 +60,12 @@ impl Shape {
                 let text = "0123456789".repeat(2_000_000);
                 functions(out, 10, "")?;
                 writeln!(out, "@text = constant [{} x i8] c\"{text}\"", text.len())
+            }
+            Shape::LongArray => {
+                write!(out, "@table = constant [1000000 x i32] [i32 0")?;
+                (1..1_000_000).try_for_each(|n| write!(out, ", i32 {n}"))?;
+                writeln!(out, "]\n")?;
+                functions(out, 1000, "")
             }
             Shape::WideSwitch => wide_switch(out),
             Shape::MetadataChain => {

@@ -65,7 +65,7 @@ pub const ON_DEMAND: &[Row] = &[
     row("Signature help", &[], |it| it.signature_help()),
     row("Selection ranges", &[], |it| it.selection_ranges()),
     row("Preparing a rename", &[], |it| it.on_value("prepareRename", json!({}), |line| starts_line(line + 1))),
-    row("Renaming a value", &[], |it| it.on_value("rename", json!({ "newName": "other" }), starts_line)),
+    row("Renaming a value", &[], |it| it.on_value("rename", json!({ "newName": "bench.other" }), starts_line)),
     row("Renaming a function", &[], |it| it.on_call("rename", json!({ "newName": "bench.other" }), |line, _| starts_line(line))),
     row("Incoming calls", &[], |it| it.call_hierarchy(true)),
     row("Outgoing calls", &[], |it| it.call_hierarchy(false)),
@@ -194,7 +194,7 @@ impl Site<'_> {
 
     /// For a larger text, the server leaves the editor to ask for ranges.
     fn all_semantic_tokens(&self) -> Option<Trial> {
-        self.on_document("semanticTokens/full", |_| "\"data\":[".into()).filter(|_| self.module.text.len() < 2_000_000)
+        self.on_document("semanticTokens/full", |_| "\"data\":[".into()).filter(|_| self.module.text.len() < 500_000)
     }
 
     fn on_node(&self, typed: &str) -> Option<Trial> {

@@ -62,9 +62,24 @@ pub(crate) struct Checker<'a> {
     /// The index in the chunk of the item being checked.
     pub item: usize,
     pub diagnostics: Vec<Diagnostic>,
+    db: &'a dyn Db,
+    steps: u32,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    pub fn new(db: &'a dyn Db, imports: &'a Imports, llvm: Option<u32>) -> Self {
+        Checker { imports, llvm, item: 0, diagnostics: Vec::new(), db, steps: 0 }
+    }
+
+    /// One initialiser may have a million elements, and an edit must not wait for them.
+    #[inline]
+    fn step(&mut self) {
+        self.steps = self.steps.wrapping_add(1);
+        if self.steps.is_multiple_of(1024) {
+            self.db.unwind_if_revision_cancelled();
+        }
+    }
+
     fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
     }
@@ -97,6 +112,7 @@ pub(crate) fn item(checker: &mut Checker, node: Node) {
 fn walk(checker: &mut Checker, parent: Node, values_are_checked: bool) {
     let values_are_checked =
         values_are_checked || matches!(parent.kind(), Kind::Instruction | Kind::GlobalDef) || parent.is_broken();
+    checker.step();
     for node in parent.nodes() {
         match node.kind() {
             Kind::Attribute if !parent.is_broken() => spelling::attribute(checker, ast::Attribute(node)),

@@ -15,7 +15,8 @@ pub struct Piece {
 }
 
 /// The pieces of a text, each cut once it has `size` bytes or where `was_cut` holds for an offset. A function is cut
-/// only if it has `size` bytes of its own.
+/// only if it has `size` bytes of its own. Any other item of that size starts a piece, so that a keystroke before it does
+/// not read it again.
 pub fn pieces<'a>(
     text: &'a str,
     starts_in_body: bool,
@@ -23,16 +24,22 @@ pub fn pieces<'a>(
     was_cut: impl Fn(usize) -> bool + 'a,
 ) -> impl Iterator<Item = Piece> + 'a {
     let mut scanner = Scanner::new(text, starts_in_body);
-    let mut next_start = Some(0);
+    let (mut next_start, mut held) = (Some(0), None);
     std::iter::from_fn(move || {
         let start = next_start.take()?;
         let mut items = Vec::new();
-        let mut continues = false;
-        while let Some(boundary) = scanner.next() {
+        let (mut continues, mut possible_end) = (false, None);
+        while let Some(boundary) = held.take().or_else(|| scanner.next()) {
             let (item, next, from) = match boundary {
                 Boundary::Item { item, next } => (item, next, start),
                 Boundary::Statement { item, next } => (item, next, item.range.start().into()),
             };
+            if let Some((end, reach)) =
+                possible_end.filter(|_| !item.is_body() && usize::from(item.range.len()) >= size)
+            {
+                (next_start, held) = (Some(end), Some(boundary));
+                return Some(Piece { range: start..end, items, continues: false, reach });
+            }
             let at = next.start as usize;
             let cuts = (at - from >= size || was_cut(at)) && starts_line(text, next);
             let is_statement = matches!(boundary, Boundary::Statement { .. });
@@ -46,6 +53,7 @@ pub fn pieces<'a>(
                 }
                 break;
             }
+            possible_end = (!is_statement && starts_line(text, next)).then(|| (at, scanner.reach()));
         }
         Some(Piece { range: start..next_start.unwrap_or(text.len()), items, continues, reach: scanner.reach() })
     })
@@ -59,4 +67,15 @@ fn starts_line(text: &str, token: Lexeme) -> bool {
 fn relative(item: Item, start: usize) -> Item {
     let shift = |range: TextRange| range - TextSize::new(start as u32);
     Item { kind: item.kind, range: shift(item.range), name: shift(item.name) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_large_item_has_a_piece_of_its_own() {
+        let (small, large) = ("@a = global i8 0\n", format!("@b = global [99 x i8] c\"{}\"\n", "x".repeat(99)));
+        let text = [small, small, &large, small].concat();
+        let pieces: Vec<_> = super::pieces(&text, false, 64, |_| false).map(|piece| &text[piece.range]).collect();
+        assert_eq!(pieces, [&small.repeat(2), &large, small]);
+    }
 }

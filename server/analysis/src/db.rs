@@ -118,7 +118,8 @@ impl Db for Database {
         if let Some(recent) = trees().iter().find(|recent| recent.stamp == source.stamp) {
             return recent.tree.clone();
         }
-        let tree = Arc::new(ll_syntax::parse_chunk(&String::from(&source.text), &source.items, source.continues));
+        let (text, poll) = (String::from(&source.text), || salsa::Database::unwind_if_revision_cancelled(self));
+        let tree = Arc::new(ll_syntax::parse_chunk(&text, &source.items, source.continues, &poll));
         let builder = thread::current().id();
         let mut trees = trees();
         trees.insert(0, RecentTree { stamp: source.stamp, tree: tree.clone(), builder });

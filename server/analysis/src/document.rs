@@ -176,12 +176,12 @@ impl Document {
         self.update_headings(range, TextSize::of(replacement));
 
         let edit_end = start + replacement.len();
-        let mut window_chunks = self.layout.starts.partition_point(|&cut| usize::from(cut) <= edit_end) + 1 - first;
+        let mut window_end = self.chunk_end(self.index_at(TextSize::new(edit_end as u32))) + self.chunk_size;
         loop {
-            if let Some((last, scanned)) = self.rescan(first, window_chunks, edit_end) {
+            if let Some((last, scanned)) = self.rescan(first, window_end, edit_end) {
                 return self.replace_chunks(first..last, scanned);
             }
-            window_chunks *= 4;
+            window_end += 3 * (window_end - usize::from(self.layout.starts[first]));
         }
     }
 
@@ -191,11 +191,11 @@ impl Document {
 
     /// Scans from chunk `first` until a cut after the edit is one that was there before, from where on nothing has
     /// changed. Returns the index of the chunk at that cut, or nothing if the window was too small to tell.
-    fn rescan(&self, first: usize, window_chunks: usize, edit_end: usize) -> Option<(usize, Vec<Scanned>)> {
+    fn rescan(&self, first: usize, window_end: usize, edit_end: usize) -> Option<(usize, Vec<Scanned>)> {
         let starts = &self.layout.starts;
         let starts_in_body = |index: usize| self.chunks()[index].source(&self.db).starts_in_body();
         let from = usize::from(starts[first]);
-        let to = self.chunk_end(first + window_chunks - 1);
+        let to = self.text().char_to_byte(self.text().byte_to_char(window_end.min(self.text().len_bytes())));
         let window = String::from(self.text().byte_slice(from..to));
         let old_cut = |offset: usize| starts.binary_search(&TextSize::new(offset as u32)).ok();
 

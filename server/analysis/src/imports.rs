@@ -8,9 +8,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ll_syntax::{Element, Keyword, Kind, MAX_NESTING, Name, Namespace, Node, Symbol, TextRange, Token, ast};
+use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
-use crate::db::{Chunk, Db};
+use crate::db::{Chunk, Db, Source};
 use crate::name_map::NameMap;
 use crate::signature::{GlobalSignature, Signature};
 use crate::symbols::SymbolTable;
@@ -84,16 +85,30 @@ pub(crate) fn uses(db: &dyn Db, chunk: Chunk) -> Uses {
     Uses { metadata: metadata.into(), others, places, has_foreign_labels: tree.has_foreign_labels }
 }
 
+/// Right after opening, a search of the text spares most chunks their parse.
+pub(crate) struct Sieve {
+    name: Finder<'static>,
+    text: Vec<u8>,
+}
+
+impl Sieve {
+    pub fn new(symbol: &Symbol) -> Sieve {
+        Sieve { name: Finder::new(symbol.name.to_string().trim_matches('"')).into_owned(), text: Vec::new() }
+    }
+
+    pub fn may_use(&mut self, source: &Source) -> bool {
+        source.is_read.load(Relaxed) || {
+            self.text.clear();
+            source.text.chunks().for_each(|leaf| self.text.extend_from_slice(leaf.as_bytes()));
+            // Only an escape can hide a name.
+            memchr::memchr(b'\\', &self.text).or_else(|| self.name.find(&self.text)).is_some()
+        }
+    }
+}
+
 /// Visits the uses of a symbol in a chunk, in order.
 pub(crate) fn for_each_use(db: &dyn Db, chunk: Chunk, symbol: &Symbol, mut visit: impl FnMut(TextRange)) {
     let source = chunk.source(db);
-    // Right after opening, a search of the text spares most chunks their parse. Only an escape can hide a name.
-    if !source.is_read.load(Relaxed) {
-        let (text, name) = (String::from(&source.text), symbol.name.to_string());
-        if !text.contains('\\') && memchr::memmem::find(text.as_bytes(), name.trim_matches('"').as_bytes()).is_none() {
-            return;
-        }
-    }
     let uses = uses(db, chunk);
     if let (Namespace::Metadata, Name::Number(number)) = (symbol.namespace, &symbol.name) {
         if uses.metadata.binary_search(number).is_ok() {

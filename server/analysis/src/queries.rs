@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::checks::{self, Checker};
 use crate::db::{Chunk, Db};
+use crate::demangle::demangle;
 use crate::diagnostic::Diagnostic;
 use crate::function::{Function, LocalKind};
 use crate::imports::{imports, uses};
@@ -21,7 +22,7 @@ struct Checked {
 /// Runs every check that needs no other chunk's text.
 fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
     let (source, imports, tree) = (chunk.source(db), imports(db, chunk), db.tree(chunk));
-    let mut checker = Checker { imports, llvm: chunk.module(db).llvm(db), item: 0, diagnostics: Vec::new() };
+    let mut checker = Checker::new(db, imports, chunk.module(db).llvm(db));
     let mut parts = Vec::new();
     checks::tree(&mut checker, &tree);
     for node in tree.root().nodes() {
@@ -85,6 +86,15 @@ pub(crate) fn file_nodes(db: &dyn Db, chunk: Chunk) -> Vec<u32> {
         node.is_some_and(|node| node.trim_start().trim_start_matches("distinct").trim_start().starts_with("!DIFile"))
     };
     (0..).zip(&source.items).filter(|(_, item)| is_file(item)).map(|(index, _)| index).collect()
+}
+
+/// For each item, its demangled name. Editors ask for the outline after every edit, and C++ is slow to demangle.
+#[salsa::tracked(returns(ref))]
+pub(crate) fn source_names(db: &dyn Db, chunk: Chunk) -> Box<[Option<Box<str>>]> {
+    let source = chunk.source(db);
+    let text = String::from(&source.text);
+    let name = |item: &ll_syntax::Item| demangle(&Name::from_token(&text[item.name])).map(Into::into);
+    source.items.iter().map(name).collect()
 }
 
 /// The later chunks of the item at `site`. In each, it is the first item.

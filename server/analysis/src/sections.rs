@@ -48,8 +48,9 @@ pub(crate) fn headings(text: &str, start: TextSize) -> Vec<Section> {
     for (mark, kind) in [("--- ", SectionKind::File), ("*** IR ", SectionKind::Dump)] {
         for at in memmem::find_iter(text.as_bytes(), mark) {
             let leaders: &[&str] = if kind == SectionKind::File { &[";", "#", "//"] } else { &["; ", "# ", ""] };
-            let starts_line =
-                |before: &&str| matches!(before.chars().next_back(), None | Some('\n' | '\r' | '\u{FEFF}'));
+            let starts_line = |before: &&str| {
+                matches!(before.trim_end_matches('\u{FEFF}').chars().next_back(), None | Some('\n' | '\r'))
+            };
             let Some(before) = leaders.iter().filter_map(|it| text[..at].strip_suffix(it)).find(starts_line) else {
                 continue;
             };
@@ -198,6 +199,7 @@ mod tests {
     #[test]
     fn comments_that_look_like_headings_cut_nothing() {
         check(";--- helpers ---\ndeclare void @f()\n;--- from a.ll\n", &[]);
+        check("*** IR Dump A ***\u{FEFF}*** IR Dump B ***", &[("A", Content::Other)]);
         check("declare void @f()\n;--- a.ll\n; *** IR Dump After A on f ***\n", &[]);
     }
 

@@ -147,7 +147,7 @@ impl Snapshot {
         self.module.chunks(&self.db)
     }
 
-    fn index_at(&self, offset: TextSize) -> usize {
+    pub(crate) fn index_at(&self, offset: TextSize) -> usize {
         self.layout.starts.partition_point(|&start| start <= offset).saturating_sub(1)
     }
 
@@ -198,11 +198,14 @@ impl Snapshot {
     }
 
     pub fn items_where(&self, wanted: impl Fn(ItemKind) -> bool + Copy) -> impl Iterator<Item = PlacedItem> {
-        self.chunks().iter().flat_map(move |&chunk| {
-            let items = (0..).zip(&chunk.source(&self.db).items);
-            let items = items.filter(move |(_, item)| item.kind != ItemKind::Continuation && wanted(item.kind));
-            items.map(move |(item, _)| self.place(Site { chunk, item }))
-        })
+        self.chunks().iter().flat_map(move |&chunk| self.items_of(chunk, wanted))
+    }
+
+    /// The wanted items that start in a chunk.
+    pub fn items_of(&self, chunk: Chunk, wanted: impl Fn(ItemKind) -> bool) -> impl Iterator<Item = PlacedItem> {
+        let items = (0..).zip(&chunk.source(&self.db).items);
+        let items = items.filter(move |(_, item)| item.kind != ItemKind::Continuation && wanted(item.kind));
+        items.map(move |(item, _)| self.place(Site { chunk, item }))
     }
 
     /// Every item's kind and range, chunk by chunk: far quicker than placing each.
@@ -267,6 +270,11 @@ impl Snapshot {
         Some(Symbol::new(self.item(item.site).namespace()?, name)).filter(|symbol| !symbol.name.is_empty())
     }
 
+    /// An item's demangled name. This reads and keeps those of its whole chunk, so it suits a list of all.
+    pub fn source_name(&self, item: &PlacedItem) -> Option<&str> {
+        queries::source_names(&self.db, item.site.chunk)[item.site.item as usize].as_deref()
+    }
+
     /// Valid IR has several only for attribute groups and named metadata.
     pub fn definitions(&self, symbol: &Symbol) -> impl Iterator<Item = PlacedItem> {
         self.table().all(symbol).iter().map(|&site| self.place(site))
@@ -302,8 +310,8 @@ impl Snapshot {
 
     /// Every use of a symbol in the chunks that a range touches, those in broken lines too.
     pub fn references_in(&self, symbol: &Symbol, within: TextRange) -> Vec<TextRange> {
-        let mut ranges = Vec::new();
-        for &chunk in self.chunks_in(within) {
+        let (mut ranges, mut sieve) = (Vec::new(), imports::Sieve::new(symbol));
+        for &chunk in self.chunks_in(within).iter().filter(|chunk| sieve.may_use(chunk.source(&self.db))) {
             self.stop_if_stale();
             imports::for_each_use(&self.db, chunk, symbol, |range| ranges.push(range + self.start_of(chunk)));
         }

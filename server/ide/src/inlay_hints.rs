@@ -174,7 +174,7 @@ impl Hinter<'_> {
         let callee =
             operation.operands.first().filter(|_| self.kinds.demangled && operation.opcode.shape() == Shape::Call);
         if let Some((callee, name)) =
-            callee.and_then(|it| Some((it, crate::demangle::demangle(&it.value?.token()?.symbol()?.name)?)))
+            callee.and_then(|it| Some((it, ll_analysis::demangle(&it.value?.token()?.symbol()?.name)?)))
         {
             self.add(callee.range.start(), format!("{} ", shortened(name, MAX_LABEL - 2)));
         }

@@ -89,7 +89,7 @@ impl<'a> Inspector<'a> {
             "kind": global_kind(global.kind), "type": spelled(&ty), "linkage": global.linkage.text(), "visibility": properties.visibility.text(),
             "storage_class": properties.storage_class.text(), "is_declaration": global.is_declaration, "address_space": space,
             "section": properties.section.as_deref().map(decoded), "alignment": properties.alignment, "attributes": properties.attributes,
-            "demangled": snapshot.symbol_of(item).and_then(|symbol| crate::demangle::demangle(&symbol.name)),
+            "demangled": snapshot.symbol_of(item).and_then(|symbol| ll_analysis::demangle(&symbol.name)),
         });
         let details = match ast::Header::cast(node) {
             Some(header) => {

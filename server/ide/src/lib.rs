@@ -5,7 +5,6 @@ pub mod completion;
 mod cursor;
 mod debug_info;
 mod definition;
-mod demangle;
 pub mod dumps;
 pub mod excerpt;
 pub mod filecheck;
@@ -31,7 +30,6 @@ mod fixture;
 
 pub use debug_info::{SourceFile, SourcePosition};
 pub use definition::{Definition, definition};
-pub use demangle::demangle;
 pub use format::{Formatted, format};
 pub use hover::{Context, Hover, Paragraph, hover};
 pub use inlay_hints::{Hint, HintKinds, inlay_hints};

@@ -2,6 +2,7 @@
 
 use ll_syntax::{TextRange, TextSize, span};
 use ropey::Rope;
+use ropey::str_utils::{byte_to_line_idx, line_to_byte_idx};
 
 /// What a column counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,8 +32,15 @@ impl Unit {
 
 pub fn position_of(text: &Rope, offset: TextSize, unit: Unit) -> Position {
     let offset = usize::from(offset).min(text.len_bytes());
-    let line = text.byte_to_line(offset);
-    let column = unit.count_before(text, offset) - unit.count_before(text, text.line_to_byte(line));
+    // A long answer has thousands of positions, and most lines start in the leaf that is found anyway.
+    let (leaf, leaf_start, _, lines_before) = text.chunk_at_byte(offset);
+    let within = byte_to_line_idx(leaf, offset - leaf_start);
+    let line = lines_before + within;
+    let before = || &leaf.as_bytes()[line_to_byte_idx(leaf, within)..offset - leaf_start];
+    let column = match (within > 0).then(before) {
+        Some(before) if before.is_ascii() => before.len(),
+        _ => unit.count_before(text, offset) - unit.count_before(text, text.line_to_byte(line)),
+    };
     Position { line: line as u32, column: column as u32 }
 }
 
@@ -71,6 +79,18 @@ mod tests {
             assert_eq!(offset_of(&text, Position { line: 1, column }, unit), 9.into());
         }
         assert_eq!(position_of(&text, 15.into(), Unit::Utf8), Position { line: 2, column: 0 });
+    }
+
+    #[test]
+    fn a_position_leads_back_to_its_offset_in_any_leaf() {
+        let text: String = (0..300)
+            .map(|n| ["ab".repeat(n * n % 700), "é😀".repeat(n % 3), ["\n", "\r\n", "\r"][n % 3].into()].concat())
+            .collect();
+        let rope = Rope::from_str(&text);
+        let offsets = text.char_indices().filter(|&(_, c)| c != '\n').map(|(at, _)| TextSize::new(at as u32));
+        for (offset, unit) in offsets.step_by(7).zip([Unit::Utf8, Unit::Utf16, Unit::Character].into_iter().cycle()) {
+            assert_eq!(offset_of(&rope, position_of(&rope, offset, unit), unit), offset);
+        }
     }
 
     #[test]

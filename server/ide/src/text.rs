@@ -19,6 +19,9 @@ pub(crate) fn is_blank(snapshot: &Snapshot, range: TextRange) -> bool {
 /// On one line, and cut after `limit` characters.
 pub(crate) fn shortened(text: impl Display, limit: usize) -> String {
     let text = text.to_string();
+    if text.len() <= limit && text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) {
+        return text;
+    }
     let start = text.chars().take(limit).map(|c| if c.is_control() { ' ' } else { c });
     start.chain(text.chars().nth(limit).map(|_| '…')).collect()
 }

@@ -120,6 +120,7 @@ fn aggregate(checker: &mut Checker, operand: &Operand, node: Node) {
     }
     let mut has_mismatch = false;
     for (index, element) in (0..).zip(node.operands()) {
+        checker.step();
         let element = Operand::new(element, imports);
         match imports
             .element(ty, Some(index))

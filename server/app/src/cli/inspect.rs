@@ -4,6 +4,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
+use ll_analysis::Snapshot;
 use ll_ide::Context;
 use ll_ide::inspect::{Inspector, LISTS};
 use ll_llvm::Control;
@@ -13,6 +14,10 @@ use super::Status;
 use super::diagnose::open;
 use super::report::{self, Format};
 use crate::bitcode::Input;
+use crate::sections::only_module;
+
+/// Bounds the JSON that waits to be written.
+const CHUNKS_AT_ONCE: usize = 256;
 
 /// The errors are those of our own checks: LLVM is asked only for its version, the text of bitcode, and the layout of a
 /// module that has none.
@@ -21,23 +26,31 @@ pub fn run(path: &Path, choice: Option<&str>) -> Result<Status> {
     let llvm = if choice.is_some() { super::start_llvm(choice)? } else { super::start_llvm(None).unwrap_or_default() };
     let (name, text) = file.into_text(llvm.as_ref(), Control::FOREGROUND)?;
     let document = open(&text, llvm.as_ref());
-    let layout = crate::compile::target_layout(&*document, llvm.as_ref())?;
-    let mut inspector = Inspector::new(&document, Context { target_layout: layout.as_deref(), ..Context::NONE });
+    let document = only_module(&document, &name)?;
+    let layout = crate::compile::target_layout(&document, llvm.as_ref())?;
 
     let mut output = BufWriter::new(std::io::stdout().lock());
-    let [triple, layout] = ["triple", "datalayout"].map(|key| Value::from(document.target(key).unwrap_or_default()));
-    write!(output, "{{\"triple\":{triple},\"datalayout\":{layout}")?;
+    let [triple, own_layout] =
+        ["triple", "datalayout"].map(|key| Value::from(document.target(key).unwrap_or_default()));
+    write!(output, "{{\"triple\":{triple},\"datalayout\":{own_layout}")?;
     for (key, kinds) in LISTS {
         write!(output, ",\n\"{key}\":[")?;
-        for (index, item) in document.items_where(|kind| kinds.contains(&kind)).enumerate() {
-            write!(output, "{}\n{}", if index == 0 { "" } else { "," }, inspector.item(&item))?;
+        let describe = |snapshot: &Snapshot, chunk| -> Vec<_> {
+            let mut inspector = Inspector::new(snapshot, Context { target_layout: layout.as_deref(), ..Context::NONE });
+            snapshot.items_of(chunk, |kind| kinds.contains(&kind)).map(|it| inspector.item(&it).to_string()).collect()
+        };
+        let batches = document.chunks().chunks(CHUNKS_AT_ONCE).flat_map(|it| document.map_in_parallel(it, describe));
+        for (index, item) in batches.flatten().enumerate() {
+            write!(output, "{}\n{item}", if index == 0 { "" } else { "," })?;
         }
         write!(output, "]")?;
     }
     writeln!(output, "}}")?;
     output.flush()?;
 
+    document.check_in_parallel();
     let mut errors = document.diagnostics();
+    ll_ide::dumps::excuse(&document, &mut errors);
     errors.retain(|diagnostic| diagnostic.is_error());
     report::write_to_stderr(&report::diagnostics(&name, &document, &errors, Format::Short))?;
     Ok(if errors.is_empty() { Status::Success } else { Status::HasErrors })

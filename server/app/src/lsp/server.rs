@@ -18,6 +18,7 @@ use super::convert::Lines;
 use super::open_document::{OpenDocument, Revision};
 use super::reading::{Answer, Reader};
 use super::session::Session;
+use super::transport::bypass;
 use super::{code_actions, commands, diagnostics, refactoring};
 use crate::judge::Source;
 
@@ -231,18 +232,16 @@ impl LanguageServer for Server {
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let with_definitions = params.context.include_declaration;
-        self.read_at(params.text_document_position, move |reader, at, offset| {
-            reader.references(at, offset, with_definitions)
-        })
-        .await
+        let find = move |reader: &Reader, at: &_, offset| reader.references(at, offset, with_definitions);
+        bypass(self.read_at(params.text_document_position, find).await).await
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.read_at(params.text_document_position_params, Reader::highlights).await
+        bypass(self.read_at(params.text_document_position_params, Reader::highlights).await).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.read(&params.text_document.uri, Reader::outline).await
+        bypass(self.read(&params.text_document.uri, Reader::outline).await).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
@@ -263,7 +262,11 @@ impl LanguageServer for Server {
     ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
         let make = |from, from_ranges| CallHierarchyIncomingCall { from, from_ranges };
         let place = place(params.item.uri, params.item.selection_range.start);
-        self.read_at(place, move |reader, at, offset| reader.calls(at, offset, navigate::incoming_calls, make)).await
+        bypass(
+            self.read_at(place, move |reader, at, offset| reader.calls(at, offset, navigate::incoming_calls, make))
+                .await,
+        )
+        .await
     }
 
     async fn outgoing_calls(
@@ -272,11 +275,15 @@ impl LanguageServer for Server {
     ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
         let make = |to, from_ranges| CallHierarchyOutgoingCall { to, from_ranges };
         let place = place(params.item.uri, params.item.selection_range.start);
-        self.read_at(place, move |reader, at, offset| reader.calls(at, offset, navigate::outgoing_calls, make)).await
+        bypass(
+            self.read_at(place, move |reader, at, offset| reader.calls(at, offset, navigate::outgoing_calls, make))
+                .await,
+        )
+        .await
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.read(&params.text_document.uri, Reader::folds).await
+        bypass(self.read(&params.text_document.uri, Reader::folds).await).await
     }
 
     async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
@@ -286,7 +293,7 @@ impl LanguageServer for Server {
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
         let tokens = self.read(&params.text_document.uri, |reader, revision| reader.semantic_tokens(revision, None));
-        Ok(tokens.await?.map(Into::into))
+        bypass(Ok(tokens.await?.map(Into::into))).await
     }
 
     async fn semantic_tokens_range(
@@ -314,11 +321,12 @@ impl LanguageServer for Server {
         let edit = self.read_at(params.text_document_position, move |reader, at, offset| {
             reader.rename(at, offset, &params.new_name)
         });
-        edit.await?.transpose().map_err(|reason| Error { code: REQUEST_FAILED, message: reason.into(), data: None })
+        let refusal = |reason: String| Error { code: REQUEST_FAILED, message: reason.into(), data: None };
+        bypass(edit.await?.transpose().map_err(refusal)).await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.read(&params.text_document.uri, |reader, revision| reader.format(revision, None)).await
+        bypass(self.read(&params.text_document.uri, |reader, revision| reader.format(revision, None)).await).await
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
@@ -330,7 +338,7 @@ impl LanguageServer for Server {
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.read(&params.text_document.uri, Reader::links).await
+        bypass(self.read(&params.text_document.uri, Reader::links).await).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {

@@ -3,14 +3,16 @@
 //! This takes the place of tower-lsp's own loop, which ends at the first malformed message or panic, starts handlers
 //! in no fixed order, and holds on to several copies of a large `didOpen`.
 
+use std::cell::Cell;
 use std::io::{self, BufRead, Read, Write};
 use std::panic::AssertUnwindSafe;
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::sync::mpsc;
-use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp_server::jsonrpc::{self, Error, Id, Request, Response};
 use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
@@ -23,6 +25,27 @@ enum Incoming {
     Request(Request),
     Response(Response),
     Malformed(Id, Error),
+}
+
+tokio::task_local! {
+    /// The JSON that takes the place of the handler's own result.
+    static LONG_RESULT: Cell<Option<Box<RawValue>>>;
+}
+
+/// Passes a result that may be long around tower-lsp, which would turn it into a `Value` of thirty times the size, on
+/// the thread that applies edits.
+pub async fn bypass<T: Serialize + Send + 'static>(result: jsonrpc::Result<Option<T>>) -> jsonrpc::Result<Option<T>> {
+    let Some(result) = result? else { return Ok(None) };
+    let json = super::server::blocking(move || Ok(serde_json::value::to_raw_value(&result))).await?;
+    LONG_RESULT.with(|slot| json.map(|json| slot.set(Some(json)))).map_err(|_| Error::internal_error())?;
+    Ok(None)
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Outgoing {
+    Response(Response),
+    Long { jsonrpc: &'static str, id: Id, result: Box<RawValue> },
 }
 
 /// Returns whether a `shutdown` request has come before the end.
@@ -57,18 +80,22 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
 async fn dispatch(
     service: &mut LspService<impl LanguageServer>,
     request: Request,
-    respond: impl Fn(&Response) + Send + 'static,
+    respond: impl Fn(&Outgoing) + Send + 'static,
 ) {
     if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
         return;
     }
     let id = request.id().cloned();
-    let mut answer =
-        Box::pin(AssertUnwindSafe(service.call(request)).catch_unwind().map(move |result| match (result, id) {
-            (Ok(Ok(Some(response))), _) => respond(&response),
-            (Err(_), Some(id)) => respond(&Response::from_error(id, Error::internal_error())),
-            _ => {}
-        }));
+    let answer = AssertUnwindSafe(service.call(request)).catch_unwind();
+    let answer = answer.map(move |result| match (result, id, LONG_RESULT.with(Cell::take)) {
+        (Ok(Ok(Some(response))), Some(id), Some(result)) if response.is_ok() => {
+            respond(&Outgoing::Long { jsonrpc: "2.0", id, result })
+        }
+        (Ok(Ok(Some(response))), ..) => respond(&Outgoing::Response(response)),
+        (Err(_), Some(id), _) => respond(&Outgoing::Response(Response::from_error(id, Error::internal_error()))),
+        _ => {}
+    });
+    let mut answer = Box::pin(LONG_RESULT.scope(Cell::default(), answer));
     // A handler applies its edit or takes its snapshot before it first waits, so this keeps the client's order.
     if futures::poll!(&mut answer).is_pending() {
         tokio::spawn(answer);
@@ -145,9 +172,7 @@ fn decode(body: Vec<u8>) -> Incoming {
 fn write(message: &impl Serialize) {
     if let Ok(body) = serde_json::to_string(message) {
         let mut stdout = io::stdout().lock();
-        _ = stdout
-            .write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
-            .and_then(|()| stdout.flush());
+        _ = write!(stdout, "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| stdout.flush());
     }
 }
 
@@ -194,9 +219,9 @@ mod tests {
         let requests = [first].into_iter().chain(faulty).chain([(Request::build("shutdown"), false)]);
         for (id, (request, panics)) in (0..).zip(requests) {
             let (sender, mut responses) = mpsc::unbounded_channel();
-            dispatch(&mut service, request.id(Id::Number(id)).finish(), move |it| _ = sender.send(it.clone())).await;
+            dispatch(&mut service, request.id(Id::Number(id)).finish(), move |it| _ = sender.send(json!(it))).await;
             let response = responses.recv().await.unwrap();
-            assert_eq!(response.error().map(|it| it.code), panics.then_some(ErrorCode::InternalError));
+            assert_eq!(response["error"]["code"].as_i64(), panics.then_some(ErrorCode::InternalError.code()));
         }
     }
 }

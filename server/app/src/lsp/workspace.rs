@@ -200,7 +200,7 @@ impl Search {
             words.iter().try_fold(0, |start, word| Some(start + after(&name.as_bytes()[start..], word)?))?;
             Some(if words.is_empty() { 0 } else { name.len() })
         };
-        let information = |(symbol, kind, location): (Symbol, _, _)| match ll_ide::demangle(&symbol.name) {
+        let information = |(symbol, kind, location): (Symbol, _, _)| match ll_analysis::demangle(&symbol.name) {
             Some(name) => super::navigation::flat_symbol(name, kind, location, Some(symbol.to_string())),
             None => super::navigation::flat_symbol(symbol.to_string(), kind, location, None),
         };

@@ -1,12 +1,11 @@
 //! The module's own names, those that fit the place first.
 
-use ll_analysis::{Cfg, Function, GlobalKind, Local, LocalKind, Point, Signature, Type};
+use ll_analysis::{Cfg, Function, GlobalKind, Local, LocalKind, Point, Signature, Type, demangle};
 use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Opcode, Symbol, Word, ast};
 
 use super::place::{Place, Slot};
 use super::words::{operand_start, required_types, takes_type};
 use super::{Completion, CompletionKind, List};
-use crate::demangle::demangle;
 use crate::text::{shortened, start_of};
 
 const ATTACHMENTS: &str = "dbg tbaa tbaa.struct prof range nonnull noundef align dereferenceable dereferenceable_or_null \

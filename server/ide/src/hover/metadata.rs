@@ -125,7 +125,7 @@ fn access_type(name: &str) -> String {
 }
 
 fn access_type_name(name: &str) -> String {
-    let demangled = crate::demangle::demangle(&Name::Text(name.into()));
+    let demangled = ll_analysis::demangle(&Name::Text(name.into()));
     demangled.as_deref().map_or(name, |it| it.trim_start_matches("typeinfo name for ")).to_owned()
 }
 

@@ -1,10 +1,9 @@
 //! The outline of a file, and the definitions that other files may look for.
 
-use ll_analysis::{Content, GlobalKind, PlacedItem, SectionKind, Signature, Snapshot, Type, count};
+use ll_analysis::{Content, GlobalKind, PlacedItem, SectionKind, Signature, Snapshot, Type, count, demangle};
 use ll_syntax::{ItemKind, Keyword, Name, Namespace, Symbol, TextRange, TextSize};
 
 use crate::cursor::{Referent, referent_at};
-use crate::demangle::demangle;
 use crate::text::shortened;
 
 /// Up to this size, every function is listed with its blocks.
@@ -62,13 +61,16 @@ impl Entry {
     }
 
     pub(super) fn of(snapshot: &Snapshot, item: &PlacedItem) -> Option<Entry> {
+        Entry::named(snapshot, item, demangle(&snapshot.symbol_of(item)?.name).as_deref())
+    }
+
+    fn named(snapshot: &Snapshot, item: &PlacedItem, source_name: Option<&str>) -> Option<Entry> {
         let (kind, symbol) = (kind_of(snapshot, item)?, snapshot.symbol_of(item)?);
         let written = shortened(&symbol, MAX_NAME);
         let ty = snapshot.signature(item).and_then(Signature::global).map(|it| &it.value_type);
-        let ty = ty.filter(|ty| **ty != Type::Unknown).map(|ty| ty.shortened(80)).unwrap_or_default();
-        let (name, detail) = match demangle(&symbol.name) {
+        let (name, detail) = match source_name {
             Some(source_name) => (shortened(source_name, MAX_NAME), written),
-            None => (written, ty),
+            None => (written, ty.filter(|ty| **ty != Type::Unknown).map(|ty| ty.shortened(80)).unwrap_or_default()),
         };
         Some(Entry { detail, ..Entry::new(name, kind, item.range, item.name) })
     }
@@ -151,12 +153,16 @@ fn of_module(snapshot: &Snapshot, focus: TextSize) -> Vec<Entry> {
     if snapshot.content() == Content::Blocks {
         return functions.iter().flat_map(|function| blocks(snapshot, function)).collect();
     }
-    let mut detailed = nearest(&functions, focus, 0, |it| it.range).iter().peekable();
-    let mut entries: Vec<Entry> = Vec::new();
-    for item in snapshot.items_where(|kind| kind != ItemKind::Metadata) {
-        let children = detailed.next_if_eq(&&item).map(|function| blocks(snapshot, function)).unwrap_or_default();
-        entries.extend(Entry::of(snapshot, &item).map(|entry| Entry { children, ..entry }));
-    }
+    let detailed = nearest(&functions, focus, 0, |it| it.range);
+    let entry = |snapshot: &Snapshot, item: PlacedItem| {
+        let is_detailed = detailed.binary_search_by_key(&item.range.start(), |it| it.range.start()).is_ok();
+        let children = if is_detailed { blocks(snapshot, &item) } else { Vec::new() };
+        Some(Entry { children, ..Entry::named(snapshot, &item, snapshot.source_name(&item))? })
+    };
+    let of_chunk = |snapshot: &Snapshot, chunk| -> Vec<_> {
+        snapshot.items_of(chunk, |kind| kind != ItemKind::Metadata).filter_map(|item| entry(snapshot, item)).collect()
+    };
+    let mut entries: Vec<_> = snapshot.map_in_parallel(snapshot.chunks(), of_chunk).into_iter().flatten().collect();
     let lists = snapshot.names(Namespace::Metadata).map(|name| Symbol::named(Namespace::Metadata, name));
     let mut lists: Vec<_> = lists.flat_map(|symbol| snapshot.definitions(&symbol).collect::<Vec<_>>()).collect();
     lists.sort_by_key(|item| item.range.start());
