@@ -2,7 +2,7 @@
 
 use ll_syntax::{TextRange, TextSize, span};
 use ropey::Rope;
-use ropey::str_utils::{byte_to_line_idx, line_to_byte_idx};
+use ropey::str_utils::byte_to_line_idx;
 
 /// What a column counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,11 +34,12 @@ pub fn position_of(text: &Rope, offset: TextSize, unit: Unit) -> Position {
     let offset = usize::from(offset).min(text.len_bytes());
     // A long answer has thousands of positions, and most lines start in the leaf that is found anyway.
     let (leaf, leaf_start, _, lines_before) = text.chunk_at_byte(offset);
-    let within = byte_to_line_idx(leaf, offset - leaf_start);
-    let line = lines_before + within;
-    let before = || &leaf.as_bytes()[line_to_byte_idx(leaf, within)..offset - leaf_start];
-    let column = match (within > 0).then(before) {
-        Some(before) if before.is_ascii() => before.len(),
+    let line = lines_before + byte_to_line_idx(leaf, offset - leaf_start);
+    let (before, after) = leaf.as_bytes().split_at(offset - leaf_start);
+    let column = match memchr::memrchr2(b'\n', b'\r', before).map(|line_break| &before[line_break + 1..]) {
+        Some(start_of_line) if start_of_line.is_ascii() && !(before.ends_with(b"\r") && after.starts_with(b"\n")) => {
+            start_of_line.len()
+        }
         _ => unit.count_before(text, offset) - unit.count_before(text, text.line_to_byte(line)),
     };
     Position { line: line as u32, column: column as u32 }

@@ -10,7 +10,6 @@ use std::panic::AssertUnwindSafe;
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 use tower_lsp_server::jsonrpc::{self, Error, Id, Request, Response};
 use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
@@ -28,24 +27,21 @@ enum Incoming {
 }
 
 tokio::task_local! {
-    /// The JSON that takes the place of the handler's own result.
-    static LONG_RESULT: Cell<Option<Box<RawValue>>>;
+    /// A response up to its id, which takes the place of the handler's own.
+    static LONG_RESPONSE: Cell<Option<Vec<u8>>>;
 }
 
 /// Passes a result that may be long around tower-lsp, which would turn it into a `Value` of thirty times the size, on
 /// the thread that applies edits.
 pub async fn bypass<T: Serialize + Send + 'static>(result: jsonrpc::Result<Option<T>>) -> jsonrpc::Result<Option<T>> {
     let Some(result) = result? else { return Ok(None) };
-    let json = super::server::blocking(move || Ok(serde_json::value::to_raw_value(&result))).await?;
-    LONG_RESULT.with(|slot| json.map(|json| slot.set(Some(json)))).map_err(|_| Error::internal_error())?;
+    let start = move || {
+        let mut json = br#"{"jsonrpc":"2.0","result":"#.to_vec();
+        Ok(serde_json::to_writer(&mut json, &result).ok().map(|()| json))
+    };
+    let json = super::server::blocking(start).await?.ok_or_else(Error::internal_error)?;
+    LONG_RESPONSE.with(|slot| slot.set(Some(json)));
     Ok(None)
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Outgoing {
-    Response(Response),
-    Long { jsonrpc: &'static str, id: Id, result: Box<RawValue> },
 }
 
 /// Returns whether a `shutdown` request has come before the end.
@@ -60,7 +56,7 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
         }
     });
     let (to_client, mut from_client) = socket.split();
-    tokio::spawn(to_client.for_each(|request| async move { write(&request) }));
+    tokio::spawn(to_client.for_each(|request| async move { write(encode(&request)) }));
 
     let mut is_shut_down = false;
     while let Some(message) = incoming.recv().await {
@@ -71,7 +67,7 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
                 dispatch(&mut service, request, write).await;
             }
             Incoming::Response(response) => _ = from_client.send(response).await,
-            Incoming::Malformed(id, error) => write(&Response::from_error(id, error)),
+            Incoming::Malformed(id, error) => write(encode(&Response::from_error(id, error))),
         }
     }
     is_shut_down
@@ -80,22 +76,23 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
 async fn dispatch(
     service: &mut LspService<impl LanguageServer>,
     request: Request,
-    respond: impl Fn(&Outgoing) + Send + 'static,
+    respond: impl Fn(Vec<u8>) + Send + 'static,
 ) {
     if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
         return;
     }
     let id = request.id().cloned();
     let answer = AssertUnwindSafe(service.call(request)).catch_unwind();
-    let answer = answer.map(move |result| match (result, id, LONG_RESULT.with(Cell::take)) {
-        (Ok(Ok(Some(response))), Some(id), Some(result)) if response.is_ok() => {
-            respond(&Outgoing::Long { jsonrpc: "2.0", id, result })
+    let answer = answer.map(move |result| match (result, id, LONG_RESPONSE.with(Cell::take)) {
+        (Ok(Ok(Some(response))), Some(id), Some(mut json)) if response.is_ok() => {
+            json.extend([br#","id":"#, &*encode(&id), b"}"].concat());
+            respond(json)
         }
-        (Ok(Ok(Some(response))), ..) => respond(&Outgoing::Response(response)),
-        (Err(_), Some(id), _) => respond(&Outgoing::Response(Response::from_error(id, Error::internal_error()))),
+        (Ok(Ok(Some(response))), ..) => respond(encode(&response)),
+        (Err(_), Some(id), _) => respond(encode(&Response::from_error(id, Error::internal_error()))),
         _ => {}
     });
-    let mut answer = Box::pin(LONG_RESULT.scope(Cell::default(), answer));
+    let mut answer = Box::pin(LONG_RESPONSE.scope(Cell::default(), answer));
     // A handler applies its edit or takes its snapshot before it first waits, so this keeps the client's order.
     if futures::poll!(&mut answer).is_pending() {
         tokio::spawn(answer);
@@ -168,12 +165,14 @@ fn decode(body: Vec<u8>) -> Incoming {
     Incoming::Request(request.finish())
 }
 
+fn encode(message: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(message).expect("a message has only strings as keys")
+}
+
 /// A client that no longer reads has gone, and the end of stdin stops the server.
-fn write(message: &impl Serialize) {
-    if let Ok(body) = serde_json::to_string(message) {
-        let mut stdout = io::stdout().lock();
-        _ = write!(stdout, "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| stdout.flush());
-    }
+fn write(body: Vec<u8>) {
+    let (mut stdout, header) = (io::stdout().lock(), format!("Content-Length: {}\r\n\r\n", body.len()));
+    _ = [header.as_bytes(), &body].iter().try_for_each(|it| stdout.write_all(it)).and_then(|()| stdout.flush());
 }
 
 #[cfg(test)]
@@ -219,8 +218,8 @@ mod tests {
         let requests = [first].into_iter().chain(faulty).chain([(Request::build("shutdown"), false)]);
         for (id, (request, panics)) in (0..).zip(requests) {
             let (sender, mut responses) = mpsc::unbounded_channel();
-            dispatch(&mut service, request.id(Id::Number(id)).finish(), move |it| _ = sender.send(json!(it))).await;
-            let response = responses.recv().await.unwrap();
+            dispatch(&mut service, request.id(Id::Number(id)).finish(), move |it| _ = sender.send(it)).await;
+            let response: Value = serde_json::from_slice(&responses.recv().await.unwrap()).unwrap();
             assert_eq!(response["error"]["code"].as_i64(), panics.then_some(ErrorCode::InternalError.code()));
         }
     }

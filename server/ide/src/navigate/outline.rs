@@ -155,6 +155,12 @@ fn of_module(snapshot: &Snapshot, focus: TextSize) -> Vec<Entry> {
     }
     let detailed = nearest(&functions, focus, 0, |it| it.range);
     let entry = |snapshot: &Snapshot, item: PlacedItem| {
+        // In C++, most functions have a comdat of their own name, which would list them twice.
+        if item.kind == ItemKind::Comdat
+            && snapshot.definition(&Symbol::new(Namespace::Global, snapshot.symbol_of(&item)?.name)).is_some()
+        {
+            return None;
+        }
         let is_detailed = detailed.binary_search_by_key(&item.range.start(), |it| it.range.start()).is_ok();
         let children = if is_detailed { blocks(snapshot, &item) } else { Vec::new() };
         Some(Entry { children, ..Entry::named(snapshot, &item, snapshot.source_name(&item))? })
@@ -239,7 +245,7 @@ mod tests {
     #[test]
     fn functions_have_blocks_and_metadata_is_one_entry() {
         check(
-            "%T = type {}\n$c = comdat any\n@g = constant i8 0\ndeclare i8 @d(ptr)\n\
+            "%T = type {}\n$c = comdat any\n$g = comdat any\n@g = constant i8 0\ndeclare i8 @d(ptr)\n\
              define void @_Z1fi(i32) {\n br label %next\nnext:\n ret voi\n}\n\
              attributes #0 = { cold }\n!llvm.ident = !{!0}\n!0 = !{}\n!1 = !{}",
             expect![[r#"
