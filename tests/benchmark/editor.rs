@@ -58,7 +58,10 @@ impl Editor {
         let capabilities = json!({
             "general": { "positionEncodings": ["utf-8"] },
             "workspace": { "applyEdit": true },
-            "textDocument": { "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } },
+            "textDocument": {
+                "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+                "codeAction": { "dataSupport": true, "resolveSupport": { "properties": ["edit"] } },
+            },
         });
         editor.request("initialize", json!({ "capabilities": capabilities }))?;
         editor.notify("initialized", json!({}))?;

@@ -46,9 +46,15 @@ fn diagnose_module(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagn
     let draft = Draft::module(snapshot);
     let excerpt = draft.finish(snapshot);
     let first_run = || judge::first_run(llvm, &excerpt, Control::FOREGROUND);
-    // LLVM is the slower of the two, so it gets a processor to itself.
+    // LLVM gets a processor to itself. If it is done first, that one works on our checks from the other end.
+    let helper = snapshot.clone();
+    let run_then_help = move || {
+        let outcome = first_run();
+        helper.chunks().iter().rev().for_each(|&chunk| _ = helper.diagnostics_in(chunk));
+        outcome
+    };
     let (mut all, outcome) = std::thread::scope(|scope| {
-        let running = is_large.then(|| scope.spawn(first_run));
+        let running = is_large.then(|| scope.spawn(run_then_help));
         let own = snapshot.diagnostics();
         (own, running.map_or_else(first_run, |it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
     });
