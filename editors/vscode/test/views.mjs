@@ -100,6 +100,15 @@ export function testViews(code) {
     await graph().getByText("@twice%{1}: 1 block").waitFor();
   });
 
+  test("the graph has one arrow for the cases that go to one block", async () => {
+    const cases = '[i8 1, label %same i8 2, label %same], !prof !{!"branch_weights", i32 2, i32 1, i32 1}';
+    const blocks = "same:\n  ret void\nother:\n  ret void";
+    await code.openAlone("cases.ll", `define void @f(i8 %n) {\n  switch i8 %n, label %other ${cases}\n${blocks}\n}\n`);
+    await code.command("LLVM IR: Show Control-Flow Graph");
+    await graph().getByText("1, 2 50%", { exact: true }).waitFor();
+    assert.equal(await graph().locator(".edge").count(), 2);
+  });
+
   test("the graph takes over a thousand blocks, and zooms and pans", async () => {
     await code.openAlone("chain.ll", chain(1200));
     await code.goTo(1202, 1);

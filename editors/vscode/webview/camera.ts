@@ -9,6 +9,8 @@ const MARGIN = 16;
 const SCALES: [number, number] = [0.002, 4];
 /** Text is too small to read below this, and is left out. */
 const TEXT_SCALE = 0.3;
+/** Below this a block is a speck, and the cursor's needs a wide ring to be found. */
+const SPECK_SCALE = 0.05;
 const COMFORTABLE_SCALE = 0.6;
 /** A click may slip this far and not count as a drag. */
 const CLICK_DISTANCE = 4;
@@ -24,6 +26,7 @@ export class Camera {
     this.zoom.on("zoom", ({ transform: { x, y, k } }: D3ZoomEvent<HTMLElement, unknown>) => {
       canvas.style.transform = new DOMMatrix([k, 0, 0, k, x, y]).toString();
       canvas.classList.toggle("far", k < TEXT_SCALE);
+      canvas.classList.toggle("tiny", k < SPECK_SCALE);
     });
     this.selection = select(viewport).call(this.zoom).on("dblclick.zoom", null);
   }

@@ -39,15 +39,30 @@ function sizeOf(lines: string[]): { width: number; height: number } {
   };
 }
 
+/** The cases of a `switch` that go to one block are one arrow, so their labels do not cover each other. */
+function joinedEdges({ edges }: Graph): (Omit<Graph["edges"][number], "share"> & { share: number | null })[] {
+  const groups = new Map<string, { first: Graph["edges"][number]; labels: string[]; percent: number }>();
+  for (const edge of edges) {
+    const key = [edge.from, edge.to].join();
+    const group = groups.get(key) ?? { first: edge, labels: [], percent: 0 };
+    group.labels.push(edge.label);
+    group.percent += parseFloat(edge.share ?? "") || 0;
+    groups.set(key, group);
+  }
+  return [...groups.values()].map(({ first, labels, percent }) => {
+    const label = labels.filter(Boolean).join(", ");
+    const cut = label.length > MOST_LABEL_COLUMNS ? `${label.slice(0, MOST_LABEL_COLUMNS)}…` : label;
+    const share = first.share !== null && labels.length > 1 ? `${String(Number(percent.toFixed(1)))}%` : first.share;
+    return { ...first, label: `${cut} ${share ?? ""}`.trim(), share: share === null ? null : percent / 100 };
+  });
+}
+
 async function drawingOf(graph: Graph, layouter: Layouter): Promise<Drawing> {
   const blocks = graph.blocks.map(({ name, lines, moreLines, reachable, loopHeader }) => {
     const more = moreLines > 0 ? [`… ${String(moreLines)} more`] : [];
     return { name, lines: [...lines, ...more], reachable, loopHeader };
   });
-  const edges = graph.edges.map(({ label, share, ...edge }) => {
-    const cut = label.length > MOST_LABEL_COLUMNS ? `${label.slice(0, MOST_LABEL_COLUMNS)}…` : label;
-    return { ...edge, label: `${cut} ${share ?? ""}`.trim(), share: share === null ? null : parseFloat(share) / 100 };
-  });
+  const edges = joinedEdges(graph);
   const { boxes, routes, ...size } = await layouter.place({
     blocks: blocks.map(({ name, lines }) => sizeOf([name, ...lines])),
     edges: edges.map(({ from, to, label }) => ({
