@@ -192,3 +192,10 @@ fn stray_text_does_not_keep_the_line_before_it_from_being_formatted() {
     let text = "define void @f() { ret void }\n\nstray\n";
     answers::assert_as_if_fresh(&Document::new(text, Options { llvm: Some(22), chunk_size: 1 }), text, 0);
 }
+
+#[test]
+fn what_follows_a_broken_header_is_read_the_same_wherever_the_text_is_cut() {
+    for text in ["define i6  ret i64 %2\n}\n\n %2 = add", "define i8 @f ret\n  %a = add i8 1, 1\nb:\n"] {
+        answers::assert_as_if_fresh(&Document::new(text, Options { llvm: Some(22), chunk_size: 1 }), text, 0);
+    }
+}

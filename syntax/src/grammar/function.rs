@@ -13,7 +13,12 @@ pub(super) fn function(p: &mut Parser, kind: ItemKind) {
             metadata::attachments(p);
             if !p.at(Kind::LBrace) {
                 p.expect(Kind::LBrace);
-                p.recover(|p| at_statement_line(p) || (p.peek(0).kind == Kind::LBrace && p.peek(1).line_first));
+                // Whether a `}` closes the function depends on later text, and where the header ends must not.
+                let at_brace = |p: &Parser| match p.peek(0).kind {
+                    Kind::LBrace => p.peek(1).line_first,
+                    kind => kind == Kind::RBrace && p.peek(0).line_first,
+                };
+                p.recover(|p| at_statement_line(p) || at_brace(p));
             }
         });
     }
