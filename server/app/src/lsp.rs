@@ -28,6 +28,8 @@ use tracing_subscriber::prelude::*;
 
 /// Each thread has some megabytes of the allocator's, which are free again once it has ended.
 const IDLE_THREAD_LIFE: Duration = Duration::from_millis(300);
+/// Opening many files at once would otherwise start a thread for each.
+const MAX_THREADS: usize = 16;
 
 /// Returns whether the client has shut the server down before it left. `llvm` is the command line's choice.
 pub fn serve(llvm: Option<String>) -> Result<bool> {
@@ -38,8 +40,8 @@ pub fn serve(llvm: Option<String>) -> Result<bool> {
     tracing_subscriber::registry().with(output).with(ours.with_default(Level::WARN)).init();
 
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime =
-        runtime.enable_time().thread_stack_size(crate::STACK_SIZE).thread_keep_alive(IDLE_THREAD_LIFE).build()?;
+    runtime.thread_stack_size(crate::STACK_SIZE).thread_keep_alive(IDLE_THREAD_LIFE).max_blocking_threads(MAX_THREADS);
+    let runtime = runtime.enable_time().build()?;
     let (service, socket) = LspService::build(|client| server::Server::new(client, llvm))
         .custom_method("window/workDoneProgress/cancel", server::Server::cancel_progress)
         .finish();
