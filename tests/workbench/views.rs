@@ -81,6 +81,17 @@ fn assembly_is_linked_to_the_source_and_the_ir() {
 }
 
 #[test]
+fn a_late_answer_about_the_configuration_does_not_undo_newer_settings() {
+    let mut client = Client::with(json!({ "workspace": { "configuration": true } }), Value::Null);
+    let settings = json!({ "ll-analyzer": { "compile": { "target": "aarch64-linux-gnu" } } });
+    client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
+    client.wait_for(|message| message["method"] == "workspace/configuration");
+    client.open(SQUARES);
+    client.first_diagnostics();
+    assert!(text(&client.view("assembly", "@main", json!({})), "text").contains("bl\tsum"));
+}
+
+#[test]
 fn settings_apply_and_options_win() {
     let mut client =
         Client::with(json!({}), json!({ "compile": { "target": "aarch64-linux-gnu", "optimization": "" } }));

@@ -1,7 +1,7 @@
 //! The LSP methods. Each takes what it needs before its first `await`, and does its real work on another thread.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use ll_analysis::{Document, MAX_FILE_SIZE, Options};
 use ll_ide::navigate;
@@ -30,12 +30,18 @@ const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 pub struct Server {
     session: Arc<Session>,
     initial_settings: Mutex<Value>,
+    settings_changes: AtomicU64,
     running: commands::Running,
 }
 
 impl Server {
     pub fn new(client: Client, llvm: Option<String>) -> Server {
-        Server { session: Session::new(client, llvm), initial_settings: Mutex::default(), running: Default::default() }
+        Server {
+            session: Session::new(client, llvm),
+            initial_settings: Mutex::default(),
+            settings_changes: 0.into(),
+            running: Default::default(),
+        }
     }
 
     pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
@@ -46,10 +52,15 @@ impl Server {
     async fn configure(&self, pushed: &Value) {
         let pushed = pushed.get(SECTION).unwrap_or(pushed).clone();
         let mut sources = vec![self.initial_settings.lock().clone()];
+        let change = self.settings_changes.fetch_add(1, Ordering::Relaxed) + 1;
         // Asking takes a round trip, during which later requests would see the old settings.
         if self.session.abilities().configuration && !KEYS.iter().any(|key| pushed.get(key).is_some()) {
             let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
             sources.extend(self.session.client.configuration(vec![item]).await.unwrap_or_default());
+            // Newer settings have overtaken the answer.
+            if change != self.settings_changes.load(Ordering::Relaxed) {
+                return;
+            }
         }
         let entries = sources.iter().chain([&pushed]).filter_map(Value::as_object).flatten();
         let settings = entries.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.clone(), value.clone()));
