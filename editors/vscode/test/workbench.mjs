@@ -108,14 +108,24 @@ export class Workbench {
   }
 
   /** Types into the quick pick, once it is open, and chooses a row. */
-  async pick(text, typed = text) {
-    await this.page.locator(".quick-input-box input").fill(typed);
-    await this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: text }).first().click();
+  async pick(text, typed = text, options = {}) {
+    await this.page.locator(".quick-input-box input").fill(typed, options);
+    await this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: text }).first().click(options);
   }
 
-  async command(title) {
-    await this.page.keyboard.press("F1");
-    await this.pick(title, `>${title}`);
+  /** Opens a quick pick by its key, and again if an editor that was still opening has dismissed it. */
+  async pickAfter(key, text, typed) {
+    await until(`a row with ${text}`, async () => {
+      await this.page.keyboard.press(key);
+      return this.pick(text, typed, { timeout: 10_000 }).then(
+        () => true,
+        () => false,
+      );
+    });
+  }
+
+  command(title) {
+    return this.pickAfter("F1", title, `>${title}`);
   }
 
   async open(name) {
@@ -132,8 +142,7 @@ export class Workbench {
   }
 
   async goTo(line, column) {
-    await this.page.keyboard.press("Control+g");
-    await this.pick(`line ${line}`, `:${line}:${column}`);
+    await this.pickAfter("Control+g", `line ${line}`, `:${line}:${column}`);
     await this.status(`Ln ${line}, Col ${column}`).waitFor();
   }
 
@@ -183,8 +192,7 @@ export class Workbench {
     // Closing moves the focus, which would dismiss the next quick pick.
     await until("one group", async () => (await this.page.locator(".editor-group-container").count()) === 1);
     this.write(name, content);
-    await this.page.keyboard.press("Control+p");
-    await this.pick(name, this.path(name));
+    await this.pickAfter("Control+p", name, this.path(name));
     await this.page.locator(".tab.active", { hasText: name }).waitFor();
     return this.editor(name);
   }
