@@ -76,6 +76,10 @@ fn a_dump_is_quiet_navigable_and_comparable() {
     assert_findings(&dump("BadPass", "%gone"), &["--llvm", "none"], &[(3, "undefined-value")]);
     check(&text, &["--llvm", "none"]).succeeds();
     check(&text, &[]).fails(2, "-print-module-scope");
+    let lone_loop =
+        "; *** IR Dump After LICMPass on loop %l in function f ***\nl:\n  call void @g(i8 %x)\n  br label %l\n";
+    assert_findings(lone_loop, &["--llvm", "none"], &[]);
+    Folder::with(&[("a.ll", lone_loop)]).run(&["inspect", "a.ll"]).succeeds();
 }
 
 #[test]

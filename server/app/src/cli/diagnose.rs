@@ -1,7 +1,7 @@
 //! All that there is to say of one text: our own diagnostics and LLVM's.
 
 use anyhow::Result;
-use ll_analysis::{Diagnostic, Document, Options, SectionKind, Snapshot};
+use ll_analysis::{Content, Diagnostic, Document, Options, SectionKind, Snapshot};
 use ll_ide::excerpt::Draft;
 use ll_ide::verdict::add_version_advice;
 use ll_llvm::{Control, Llvm};
@@ -33,7 +33,7 @@ pub fn has_fragments(snapshot: &Snapshot) -> bool {
 }
 
 fn diagnose_module(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagnostic>> {
-    if snapshot.range().len() < snapshot.text().len_bytes().try_into()? {
+    if snapshot.content() != Content::Module || snapshot.range().len() < snapshot.text().len_bytes().try_into()? {
         return Ok(crate::sections::diagnose(snapshot, llvm, Control::FOREGROUND)?);
     }
     let is_large = snapshot.text().len_bytes() > LARGE_TEXT;
@@ -50,7 +50,9 @@ fn diagnose_module(snapshot: &Snapshot, llvm: Option<&Llvm>) -> Result<Vec<Diagn
     let helper = snapshot.clone();
     let run_then_help = move || {
         let outcome = first_run();
-        helper.chunks().iter().rev().for_each(|&chunk| _ = helper.diagnostics_in(chunk));
+        if helper.not_ir().is_none() {
+            helper.chunks().iter().rev().for_each(|&chunk| _ = helper.diagnostics_in(chunk));
+        }
         outcome
     };
     let (mut all, outcome) = std::thread::scope(|scope| {

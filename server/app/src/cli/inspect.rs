@@ -11,7 +11,7 @@ use ll_llvm::Control;
 use serde_json::Value;
 
 use super::Status;
-use super::diagnose::open;
+use super::diagnose::{diagnose, open};
 use super::report::{self, Format};
 use crate::bitcode::Input;
 use crate::sections::only_module;
@@ -48,9 +48,7 @@ pub fn run(path: &Path, choice: Option<&str>) -> Result<Status> {
     writeln!(output, "}}")?;
     output.flush()?;
 
-    document.check_in_parallel();
-    let mut errors = document.diagnostics();
-    ll_ide::dumps::excuse(&document, &mut errors);
+    let mut errors = diagnose(&document, None)?;
     errors.retain(|diagnostic| diagnostic.is_error());
     report::write_to_stderr(&report::diagnostics(&name, &document, &errors, Format::Short))?;
     Ok(if errors.is_empty() { Status::Success } else { Status::HasErrors })
