@@ -63,7 +63,12 @@ fn llvm_knows_every_field_and_enumerator() {
         assert_ne!(complaint(format!("{start})")), "expected metadata type", "{start}");
         for field in offered(&start) {
             let start = format!("{start}{}", field.text(false));
-            assert!(!complaint(format!("{start})")).starts_with("invalid field"), "{start}");
+            // No value is written yet, which for this one field LLVM calls invalid.
+            let message = complaint(format!("{start})"));
+            assert!(
+                !message.starts_with("invalid") || message.starts_with("invalid checksum kind"),
+                "{start}: {message}"
+            );
             for word in offered(&start)
                 .iter()
                 .filter(|it| it.kind == CompletionKind::Enumerator && field.kind == CompletionKind::Field)

@@ -311,9 +311,11 @@ impl Snapshot {
     /// Every use of a symbol in the chunks that a range touches, those in broken lines too.
     pub fn references_in(&self, symbol: &Symbol, within: TextRange) -> Vec<TextRange> {
         let (mut ranges, mut sieve) = (Vec::new(), imports::Sieve::new(symbol));
-        for &chunk in self.chunks_in(within).iter().filter(|chunk| sieve.may_use(chunk.source(&self.db))) {
+        for &chunk in self.chunks_in(within) {
             self.stop_if_stale();
-            imports::for_each_use(&self.db, chunk, symbol, |range| ranges.push(range + self.start_of(chunk)));
+            if sieve.may_use(chunk.source(&self.db)) {
+                imports::for_each_use(&self.db, chunk, symbol, |range| ranges.push(range + self.start_of(chunk)));
+            }
         }
         ranges
     }
