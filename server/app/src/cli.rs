@@ -1,5 +1,6 @@
 //! The command line.
 
+mod build;
 mod check;
 mod compile;
 mod completions;

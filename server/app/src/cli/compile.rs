@@ -2,20 +2,18 @@
 
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ll_analysis::{Diagnostic, PlacedItem, Snapshot};
-use ll_ide::workbench::{self, Purpose, Standalone};
-use ll_llvm::{CompileOptions, Compiled, Control, Emit, Llvm, Optimization, Relocation, TargetOptions};
+use ll_llvm::{CompileOptions, Control, Emit, Optimization, Relocation, TargetOptions};
 
 use super::Status;
-use super::diagnose::{diagnose, open};
-use super::report::{self, Format};
+use super::build::{alongside, build, build_bitcode};
+use super::diagnose::open;
+use super::report;
 use crate::bitcode::{Contents, Input, disassemble};
 use crate::compile::options::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
-use crate::compile::{Compilation, check_output, default_output, needs_callees, stale_output_notice};
+use crate::compile::output::{check_output, default_output, stale_output_notice};
 use crate::files::{self, is_standard_stream};
 use crate::sections::only_module;
 
@@ -131,74 +129,4 @@ fn compile(
         Some((module, function)) => build(&llvm, &name, &module, Some(&function), options),
         None => build(&llvm, &name, &only_module(&document, &name)?, None, options),
     }
-}
-
-/// Compiles a module or one of its functions, and prints the diagnostics. There is no result if one is an error.
-pub fn build(
-    llvm: &Llvm,
-    name: &str,
-    module: &Snapshot,
-    function: Option<&PlacedItem>,
-    options: CompileOptions,
-) -> Result<Option<Vec<u8>>> {
-    let compilation = match function {
-        Some(function) => {
-            let purpose = Purpose::Code { with_callees: needs_callees(llvm, &options, Control::FOREGROUND)? };
-            Compilation::of_function(module, name.to_owned(), &Standalone::new(module, function, purpose), options)
-        }
-        None => Compilation::of_module(module, name.to_owned(), options),
-    };
-    let own = || function.map_or_else(|| module.diagnostics(), |it| workbench::own_diagnostics(module, it));
-    let (compiled, own) = alongside(|| compilation.run(llvm, Control::FOREGROUND), own);
-    conclude(llvm, name, module, function, own, compiled)
-}
-
-/// Waits for LLVM on another thread, and does our own work meanwhile.
-fn alongside<A: Send, B>(wait: impl FnOnce() -> A + Send, work: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|scope| {
-        let (waiting, done) = (scope.spawn(wait), work());
-        (waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), done)
-    })
-}
-
-/// Its text is needed only to show where something is wrong.
-fn build_bitcode(llvm: &Llvm, name: &str, bitcode: Arc<[u8]>, options: CompileOptions) -> Result<Option<Vec<u8>>> {
-    match Compilation::of_bitcode(name.to_owned(), bitcode.clone(), options).run(llvm, Control::FOREGROUND) {
-        Ok((Compiled::Done { has_findings: false, warnings }, bytes)) if warnings.is_empty() => Ok(Some(bytes)),
-        compiled => {
-            let module = open(&disassemble(name, &bitcode, Some(llvm), Control::FOREGROUND)?, Some(llvm));
-            conclude(llvm, name, &module, None, Vec::new(), compiled)
-        }
-    }
-}
-
-fn conclude(
-    llvm: &Llvm,
-    name: &str,
-    module: &Snapshot,
-    function: Option<&PlacedItem>,
-    own: Vec<Diagnostic>,
-    compiled: Result<(Compiled, Vec<u8>)>,
-) -> Result<Option<Vec<u8>>> {
-    let (diagnostics, bytes) = match compiled {
-        Ok((Compiled::Done { has_findings, warnings }, bytes)) => {
-            warnings.iter().try_for_each(|warning| report::write_to_stderr(&report::warning(warning)))?;
-            let mut diagnostics = if has_findings { diagnose(module, Some(llvm))? } else { own };
-            diagnostics.retain(|diagnostic| !diagnostic.is_error());
-            (diagnostics, Some(bytes))
-        }
-        Ok((Compiled::Failed(reports), _)) => {
-            (reports.iter().map(|it| ll_ide::verdict::codegen_error(module, it, function)).collect(), None)
-        }
-        // Invalid input may also be what has crashed LLVM, and a check tells more than its last words.
-        other => match diagnose(module, Some(llvm))? {
-            diagnostics if diagnostics.iter().any(Diagnostic::is_error) => (diagnostics, None),
-            _ => {
-                let error = other.err().unwrap_or_else(|| anyhow!("the module is not valid for this target"));
-                return Err(error.context(format!("cannot compile `{name}`")));
-            }
-        },
-    };
-    report::write_to_stderr(&report::diagnostics(name, module, &diagnostics, Format::Human))?;
-    Ok(bytes)
 }

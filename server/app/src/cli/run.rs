@@ -7,7 +7,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ll_llvm::{CompileOptions, Control, Emit, Optimization, TargetOptions};
 
 use super::Status;
-use super::compile::{build, one_of};
+use super::build::build;
+use super::compile::one_of;
 use super::diagnose::open;
 use crate::bitcode::Input;
 use crate::compile::options::LEVELS;

@@ -23,7 +23,8 @@ use super::open_document::Revision;
 use super::session::Session;
 use super::sources::file_path;
 use crate::bitcode::Input;
-use crate::compile::{Compilation, check_output, default_output, function_output, stale_output_notice};
+use crate::compile::Compilation;
+use crate::compile::output::{check_output, default_output, function_output, stale_output_notice};
 use crate::files;
 use crate::judge::Source;
 

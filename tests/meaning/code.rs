@@ -1,0 +1,1 @@
+//! Object code is what `llc` makes, and its failures are on their instructions.

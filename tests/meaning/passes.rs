@@ -1,0 +1,1 @@
+//! A function does what it did after Apply Passes, and when it is compiled alone.

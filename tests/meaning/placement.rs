@@ -1,0 +1,1 @@
+//! No error stands on a valid line.

@@ -1,0 +1,1 @@
+//! Refactorings keep what a program does, and what its tests check.

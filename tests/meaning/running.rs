@@ -1,0 +1,1 @@
+//! `run` does what the linked program does.

@@ -1,0 +1,1 @@
+//! `check --fix` changes no meaning, and loses no text.
