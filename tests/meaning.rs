@@ -3,6 +3,7 @@
 mod code;
 mod passes;
 mod placement;
+mod programs;
 mod refactorings;
 mod running;
 mod safe_fixes;

@@ -54,6 +54,14 @@ pub(crate) fn implicit_comdat<'a>(owner: Node<'a>, attribute: Node<'a>) -> Optio
     Some((token, owner.defined_name()?.name()))
 }
 
+/// In text that did not parse, `%x` may be a type. A number far more likely is a value.
+pub(crate) fn namespace_in_broken_text(token: Token) -> Option<Namespace> {
+    if token.kind() == Kind::Local && token.name().text().is_some() {
+        return Some(Namespace::Type);
+    }
+    token.kind().namespace()
+}
+
 #[salsa::tracked(returns(ref))]
 pub(crate) fn uses(db: &dyn Db, chunk: Chunk) -> Uses {
     let tree = db.tree(chunk);
@@ -67,10 +75,9 @@ pub(crate) fn uses(db: &dyn Db, chunk: Chunk) -> Uses {
     if !tree.errors.is_empty() {
         tree.root().walk(&mut |element| {
             for token in element.node().filter(|node| node.kind() == Kind::Error).into_iter().flat_map(Node::tokens) {
-                // In text that did not parse, `%x` may be a type. A number far more likely is a value.
-                let is_type = token.kind() == Kind::Local && token.name().text().is_some();
-                let namespace = token.kind().namespace().or(is_type.then_some(Namespace::Type));
-                namespace.inspect(|&namespace| add(token, namespace, token.name()));
+                if let Some(namespace) = namespace_in_broken_text(token) {
+                    add(token, namespace, token.name());
+                }
             }
             true
         });

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ll_syntax::{Item, ItemKind, Kind, Name, Namespace, Node, Parse, Symbol, TextRange, TextSize, Token};
 use rayon::prelude::*;
 use ropey::Rope;
+use rustc_hash::FxHashSet;
 use salsa::Database as _;
 
 use crate::db::{Chunk, Database, Db, Module};
@@ -58,7 +59,7 @@ pub struct BlockAddress {
     pub block_range: TextRange,
 }
 
-/// A chunk's syntax tree.
+/// The syntax tree of a chunk or an item.
 pub struct Tree {
     parse: Arc<Parse>,
     start: TextSize,
@@ -151,7 +152,7 @@ impl Snapshot {
         self.layout.starts.partition_point(|&start| start <= offset).saturating_sub(1)
     }
 
-    fn start_of(&self, chunk: Chunk) -> TextSize {
+    pub(crate) fn start_of(&self, chunk: Chunk) -> TextSize {
         self.layout.starts[self.table().position(chunk)]
     }
 
@@ -176,6 +177,11 @@ impl Snapshot {
 
     pub fn tree(&self, chunk: Chunk) -> Tree {
         Tree { parse: self.db.tree(chunk), start: self.start_of(chunk) }
+    }
+
+    /// The tree of an item or of its start. For a small one this is far quicker than parsing its chunk.
+    pub fn parse_alone(&self, range: TextRange) -> Tree {
+        Tree { parse: Arc::new(ll_syntax::parse(&self.slice(range))), start: range.start() }
     }
 
     pub fn imports_at(&self, offset: TextSize) -> &Imports {
@@ -344,6 +350,15 @@ impl Snapshot {
 
     pub fn references(&self, symbol: &Symbol) -> Vec<TextRange> {
         self.references_in(symbol, self.range())
+    }
+
+    /// The symbols that are used and not defined. This needs every chunk to have been read.
+    pub fn undefined_symbols(&self) -> FxHashSet<Symbol> {
+        let mut undefined = FxHashSet::default();
+        for &chunk in self.chunks() {
+            undefined.extend(imports::imports(&self.db, chunk).missing.iter().cloned());
+        }
+        undefined
     }
 
     /// The `!DIFile` nodes.

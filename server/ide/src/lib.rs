@@ -18,6 +18,8 @@ mod metadata;
 pub mod navigate;
 mod position;
 mod properties;
+#[allow(dead_code)]
+mod reach;
 pub mod refactor;
 pub mod source;
 mod text;
