@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail};
 use ll_analysis::Snapshot;
 use ll_ide::excerpt::{Draft, Excerpt};
 use ll_ide::workbench::Standalone;
-use ll_llvm::{CompileOptions, Compiled, Control, Emit, Failure, Llvm, Payload, Verdict};
+use ll_llvm::{CompileOptions, Compiled, Control, Failure, Llvm, Payload, Verdict};
 
 use crate::judge::{Source, Text};
 
@@ -17,6 +17,7 @@ use crate::judge::{Source, Text};
 pub struct Compilation {
     name: String,
     code: Code,
+    own: OwnTarget,
     options: CompileOptions,
 }
 
@@ -27,10 +28,34 @@ enum Code {
     Bitcode(Arc<[u8]>),
 }
 
+/// What a text says of its target.
+#[derive(Clone, Default)]
+struct OwnTarget {
+    triple: Option<String>,
+    layout: Option<String>,
+}
+
+impl OwnTarget {
+    fn of(snapshot: &Snapshot) -> OwnTarget {
+        let layout = snapshot.target("datalayout").filter(|layout| !layout.is_empty());
+        OwnTarget { triple: own_triple(snapshot), layout: layout.map(str::to_owned) }
+    }
+
+    fn directives(&self) -> String {
+        let mut lines = String::new();
+        for (key, value) in [("datalayout", &self.layout), ("triple", &self.triple)] {
+            if let Some(value) = value {
+                lines += &format!("target {key} = \"{}\"\n", ll_syntax::escape(value.as_bytes()));
+            }
+        }
+        lines
+    }
+}
+
 impl Compilation {
     pub fn of_module(snapshot: &Snapshot, name: String, options: CompileOptions) -> Compilation {
         let code = Code::Module(Draft::module(snapshot).without_target(snapshot).finish(snapshot));
-        Compilation { name, code, options: with_own_triple(snapshot, options) }
+        Compilation { name, code, own: OwnTarget::of(snapshot), options }
     }
 
     pub fn of_function(
@@ -39,33 +64,46 @@ impl Compilation {
         function: &Standalone,
         options: CompileOptions,
     ) -> Compilation {
-        Compilation { name, code: Code::Function(function.text.clone()), options: with_own_triple(snapshot, options) }
+        Compilation { name, code: Code::Function(function.text.clone()), own: OwnTarget::of(snapshot), options }
     }
 
     pub fn of_bitcode(name: String, bitcode: Arc<[u8]>, options: CompileOptions) -> Compilation {
-        Compilation { name, code: Code::Bitcode(bitcode), options }
+        Compilation { name, code: Code::Bitcode(bitcode), own: OwnTarget::default(), options }
+    }
+
+    /// For IR that is only a step on the way to machine code, and so must have the layout of that code.
+    pub fn with_target_layout(mut self) -> Compilation {
+        self.own.layout = None;
+        self
     }
 
     pub fn generates_code(&self) -> bool {
-        matches!(self.options.emit, Emit::Object | Emit::Assembly)
+        self.options.emit.is_code()
     }
 
-    /// As with `llc`, the target's data layout takes the place of the module's. Without one, LLVM's passes would
-    /// compute wrong field offsets.
-    pub fn run(self, llvm: &Llvm, control: Control) -> Result<(Compiled, Vec<u8>)> {
-        let Compilation { name, code, mut options } = self;
-        let mut directives = String::new();
-        // Only LLVM can tell which target bitcode is for.
-        if options.target.triple.is_some() || !matches!(code, Code::Bitcode(_)) {
+    /// IR keeps the module's data layout, as with `opt`. Machine code has the target's, as with `llc`, and so has a
+    /// module without one, in which LLVM's passes would compute wrong field offsets.
+    pub fn run(&self, llvm: &Llvm, control: Control) -> Result<(Compiled, Vec<u8>)> {
+        let (mut own, mut options) = (self.own.clone(), self.options.clone());
+        if self.generates_code() {
+            own.layout = None;
+        }
+        let needs_target = match self.code {
+            // Only LLVM can tell which target bitcode is for.
+            Code::Bitcode(_) => options.target.triple.is_some(),
+            _ => own.layout.is_none() || options.target.is_chosen(),
+        };
+        if needs_target {
+            options.target.triple = options.target.triple.or(own.triple.clone());
             let target = llvm.target(&options.target, control)?.map_err(|reason| anyhow!(reason))?;
-            let triple = ll_syntax::escape(target.triple.as_bytes());
-            directives = format!("target datalayout = \"{}\"\ntarget triple = \"{triple}\"\n", target.data_layout);
+            own.layout.get_or_insert(target.data_layout);
+            own.triple.get_or_insert(target.triple.clone());
             options.target.triple = Some(target.triple);
         }
-        let compile = |payload: Payload| llvm.compile(&name, payload, &options, control);
-        let result = match &code {
-            Code::Module(excerpt) => compile(Payload::Text(&Text(&directives, excerpt))),
-            Code::Function(text) => compile(Payload::Text(&(directives + text))),
+        let compile = |payload: Payload| llvm.compile(&self.name, payload, &options, control);
+        let result = match &self.code {
+            Code::Module(excerpt) => compile(Payload::Text(&Text(&own.directives(), excerpt))),
+            Code::Function(text) => compile(Payload::Text(&(own.directives() + text))),
             Code::Bitcode(bitcode) => compile(Payload::Bytes(bitcode)),
         };
         match result? {
@@ -90,11 +128,6 @@ pub fn is_accepted(llvm: &Llvm, text: &String) -> Result<bool, Failure> {
         Err(Failure::Crashed { .. }) => Ok(false),
         verdict => Ok(matches!(verdict?, Verdict::Parsed(findings) if findings.errors.is_empty())),
     }
-}
-
-fn with_own_triple(snapshot: &Snapshot, mut options: CompileOptions) -> CompileOptions {
-    options.target.triple = options.target.triple.or_else(|| own_triple(snapshot));
-    options
 }
 
 pub fn own_triple(snapshot: &Snapshot) -> Option<String> {

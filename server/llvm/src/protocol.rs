@@ -119,6 +119,13 @@ pub struct TargetOptions {
     pub relocation: Relocation,
 }
 
+impl TargetOptions {
+    /// Whether the user has a say in the target, which is otherwise the module's own.
+    pub fn is_chosen(&self) -> bool {
+        self.triple.is_some() || self.cpu.is_some() || self.features.is_some()
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Target {
     pub triple: String,
@@ -151,6 +158,13 @@ pub enum Emit {
     Assembly,
     Bitcode,
     Text,
+}
+
+impl Emit {
+    /// Machine code, and not IR.
+    pub fn is_code(self) -> bool {
+        matches!(self, Emit::Object | Emit::Assembly)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -245,8 +245,8 @@ impl Llvm {
         self.layouts.lock().unwrap_or_else(PoisonError::into_inner).entry(triple).or_insert_with_key(ask).clone()
     }
 
-    /// Text must already have the triple and data layout of [`Llvm::target`]: the parser needs the layout for
-    /// default alignments.
+    /// Text must already have a data layout, which the parser needs for default alignments. For machine code, that is
+    /// the one of [`Llvm::target`].
     pub fn compile(
         &self,
         name: &str,

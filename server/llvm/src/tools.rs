@@ -184,7 +184,7 @@ fn target_arguments(options: &TargetOptions) -> Vec<String> {
 fn stages(options: &CompileOptions, major: u32, may_add_attributes: bool) -> Vec<(&'static str, Vec<String>)> {
     let mut passes: Vec<_> = options.optimization.map(|level| level.pipeline(major)).into_iter().collect();
     passes.extend(options.passes.clone());
-    let is_code = matches!(options.emit, Emit::Object | Emit::Assembly);
+    let is_code = options.emit.is_code();
     if passes.is_empty() && !is_code {
         passes.push("verify".to_owned());
     }

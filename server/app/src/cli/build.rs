@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use ll_analysis::{Diagnostic, PlacedItem, Snapshot};
 use ll_ide::workbench::{self, Purpose, Standalone};
-use ll_llvm::{CompileOptions, Compiled, Control, Llvm};
+use ll_llvm::{CompileOptions, Compiled, Control, Emit, Llvm, TargetOptions};
 
 use super::diagnose::{diagnose, open};
 use super::report::{self, Format};
@@ -20,16 +20,29 @@ pub fn build(
     function: Option<&PlacedItem>,
     options: CompileOptions,
 ) -> Result<Option<Vec<u8>>> {
-    let compilation = match function {
+    let is_for_jit = is_for_jit(llvm, &options)?;
+    let mut compilation = match function {
         Some(function) => {
             let purpose = Purpose::Code { with_callees: needs_callees(llvm, &options, Control::FOREGROUND)? };
             Compilation::of_function(module, name.to_owned(), &Standalone::new(module, function, purpose), options)
         }
         None => Compilation::of_module(module, name.to_owned(), options),
     };
+    if is_for_jit {
+        compilation = compilation.with_target_layout();
+    }
     let own = || function.map_or_else(|| module.diagnostics(), |it| workbench::own_diagnostics(module, it));
     let (compiled, own) = alongside(|| compilation.run(llvm, Control::FOREGROUND), own);
     conclude(llvm, name, module, function, own, compiled)
+}
+
+/// `run` asks for plain bitcode with the host's triple, and the JIT takes no other layout than the host's.
+fn is_for_jit(llvm: &Llvm, options: &CompileOptions) -> Result<bool> {
+    if options.emit != Emit::Bitcode || options.passes.is_some() || options.target.triple.is_none() {
+        return Ok(false);
+    }
+    let host = llvm.target(&TargetOptions::default(), Control::FOREGROUND)?;
+    Ok(host.ok().map(|host| host.triple) == options.target.triple)
 }
 
 /// Waits for LLVM on another thread, and does our own work meanwhile.

@@ -1,6 +1,6 @@
 //! Verifies, optimises and emits a module.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::sync::{Mutex, PoisonError};
 
 use inkwell::OptimizationLevel;
@@ -8,8 +8,9 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMDiagnosticSeverity;
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::error::LLVMGetErrorMessage;
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
-use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::llvm_sys::transforms::pass_builder::LLVMRunPasses;
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{FileType, TargetMachine};
@@ -66,47 +67,84 @@ pub(super) fn compile(
 fn translate(context: &Context, module: &Module, options: &CompileOptions, major: u32) -> Result<Vec<u8>, String> {
     use OptimizationLevel as Level;
     let levels = [Level::None, Level::Less, Level::Default, Level::Aggressive];
-    // Text comes with its target already, but bitcode cannot be changed before it is read.
     let own_triple = module.get_triple().as_str().to_string_lossy().into_owned();
     let triple = options.target.triple.clone().or(Some(own_triple).filter(|triple| names_a_target(triple)));
     let target = TargetOptions { triple, ..options.target.clone() };
-    let machine = target::machine(&target, levels[Optimization::of_code_generation(options.optimization)])?;
+    let machine = target::machine(&target, levels[Optimization::of_code_generation(options.optimization)]);
+    let keeps_layout = !options.emit.is_code() && !module.get_data_layout().as_str().is_empty();
+    if keeps_layout && !options.target.is_chosen() {
+        // As with `opt`, passes do without a machine if the module names none that LLVM has.
+        let machine = if target.triple.is_some() { machine.ok() } else { None };
+        optimize(context, module, options, machine.as_ref(), major)?;
+        return Ok(write_ir(module, options.emit));
+    }
+    let machine = machine?;
     module.set_triple(&machine.get_triple());
-    module.set_data_layout(&machine.get_target_data().get_data_layout());
+    if !keeps_layout {
+        module.set_data_layout(&machine.get_target_data().get_data_layout());
+    }
     add_features(context, module, &machine.get_feature_string().to_string_lossy());
-    if let Some(level) = options.optimization {
-        prefer_size(context, module, level.attributes());
-        run_passes(module, &level.pipeline(major), &machine, level)?;
-    }
-    if let Some(passes) = &options.passes {
-        run_passes(module, passes, &machine, options.optimization.unwrap_or(Optimization::O2))?;
-    }
-    let bytes = |buffer: MemoryBuffer| buffer.as_slice().to_vec();
+    optimize(context, module, options, Some(&machine), major)?;
     let kind = match options.emit {
-        Emit::Text => return Ok(module.print_to_string().to_bytes().to_vec()),
-        Emit::Bitcode => return Ok(bytes(module.write_bitcode_to_memory())),
+        Emit::Text | Emit::Bitcode => return Ok(write_ir(module, options.emit)),
         Emit::Assembly => FileType::Assembly,
         Emit::Object => FileType::Object,
     };
     constructors::lower(module, &machine.get_triple().as_str().to_string_lossy());
     machine.set_asm_verbosity(true);
-    machine.write_to_memory_buffer(module, kind).map(bytes).map_err(|error| error.to_string())
+    machine
+        .write_to_memory_buffer(module, kind)
+        .map(|buffer| buffer.as_slice().to_vec())
+        .map_err(|error| error.to_string())
+}
+
+fn write_ir(module: &Module, emit: Emit) -> Vec<u8> {
+    match emit {
+        Emit::Text => module.print_to_string().to_bytes().to_vec(),
+        _ => module.write_bitcode_to_memory().as_slice().to_vec(),
+    }
+}
+
+fn optimize(
+    context: &Context,
+    module: &Module,
+    options: &CompileOptions,
+    machine: Option<&TargetMachine>,
+    major: u32,
+) -> Result<(), String> {
+    if let Some(level) = options.optimization {
+        prefer_size(context, module, level.attributes());
+        run_passes(module, &level.pipeline(major), machine, level)?;
+    }
+    if let Some(passes) = &options.passes {
+        run_passes(module, passes, machine, options.optimization.unwrap_or(Optimization::O2))?;
+    }
+    Ok(())
 }
 
 /// With clang's choice of loop transformations for the level.
-fn run_passes(module: &Module, pipeline: &str, machine: &TargetMachine, level: Optimization) -> Result<(), String> {
+fn run_passes(
+    module: &Module,
+    pipeline: &str,
+    machine: Option<&TargetMachine>,
+    level: Optimization,
+) -> Result<(), String> {
     let is_full = !matches!(level, Optimization::O0 | Optimization::O1);
     let options = PassBuilderOptions::create();
     options.set_loop_unrolling(is_full);
     options.set_loop_interleaving(is_full);
     options.set_loop_vectorization(is_full && level != Optimization::Oz);
     options.set_loop_slp_vectorization(is_full);
-    module.run_passes(pipeline, machine, options).map_err(|error| {
-        let message = error.to_string();
-        // LLVM's allocator for errors is not the one that inkwell would free this with.
-        std::mem::forget(error);
-        message
-    })
+    let pipeline = CString::new(pipeline).map_err(|_| "a pipeline cannot hold a null character")?;
+    let machine = machine.map_or(std::ptr::null_mut(), TargetMachine::as_mut_ptr);
+    // SAFETY: all are live, and the machine may be null. The message is leaked, which is harmless in a worker.
+    unsafe {
+        let error = LLVMRunPasses(module.as_mut_ptr(), pipeline.as_ptr(), machine, options.as_mut_ptr());
+        if error.is_null() {
+            return Ok(());
+        }
+        Err(CStr::from_ptr(LLVMGetErrorMessage(error)).to_string_lossy().into_owned())
+    }
 }
 
 /// A function's own features take the place of the machine's, so the chosen ones are added to them, as `llc` does.
