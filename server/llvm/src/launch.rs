@@ -1,52 +1,116 @@
-//! Hands this process over to a program in LLVM IR.
+//! Links a compiled program, and hands this process over to it.
+
+pub mod interrupts;
+pub mod link;
 
 use std::convert::Infallible;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
-use crate::{Llvm, tools, worker};
+use tempfile::TempDir;
+
+use self::interrupts::DeferredInterrupts;
+use self::link::{LinkError, libraries_for, link};
+use crate::Llvm;
+
+/// C's start-up code would take whatever a `void` function leaves in a register for the status.
+const MAIN_WITH_STATUS: &str = "void __real_main(int, char **, char **);
+int __wrap_main(int count, char **arguments, char **environment) {
+  __real_main(count, arguments, environment);
+  return 0;
+}";
+
+/// An object file for this machine that defines `main`.
+pub struct Program {
+    pub object: Vec<u8>,
+    /// The symbols that it uses and does not define.
+    pub imports: Vec<String>,
+    /// Whether `main` returns an integer. If not, the status is 0.
+    pub has_status: bool,
+    /// Its `argv[0]`.
+    pub name: OsString,
+    pub arguments: Vec<OsString>,
+}
 
 impl Llvm {
-    /// Runs the `main` of verified bitcode for the host, and exits with its status. `name` is its `argv[0]`.
-    pub fn run_main(self, bitcode: &[u8], name: &OsStr, arguments: &[OsString]) -> io::Result<Infallible> {
-        let (program, installation) = self.stop();
-        hand_over(bitcode, |file| {
-            let mut command;
-            if installation.is_tools() {
-                command = Command::new(tools::find(&installation.library, "lli").map_err(io::Error::other)?);
-                command.arg(file);
-            } else {
-                command = Command::new(program);
-                command.arg(worker::jit::ARGUMENT).arg(&installation.library).arg(file).arg(name);
-            }
-            command.args(arguments);
-            Ok(command)
-        })
+    /// Unlike dropping it, this waits until the workers are gone.
+    pub fn shut_down(self) {
+        self.stop();
     }
 }
 
-/// The program takes the place of this process, and the file has no name, so no signal can leave either behind.
-#[cfg(unix)]
-fn hand_over(bitcode: &[u8], command: impl FnOnce(&OsStr) -> io::Result<Command>) -> io::Result<Infallible> {
-    use std::io::Seek;
-    use std::os::fd::AsRawFd;
-    use std::os::unix::process::CommandExt;
+impl Program {
+    /// The program takes the place of this process, and its file has no name by then, so no signal can leave either
+    /// behind.
+    #[cfg(target_os = "linux")]
+    pub fn link_and_run(&self) -> Result<Infallible, LinkError> {
+        use std::os::fd::AsRawFd;
+        use std::os::unix::process::CommandExt;
 
-    let mut file = tempfile::tempfile()?;
-    file.write_all(bitcode)?;
-    file.rewind()?;
-    // SAFETY: the descriptor is open. This lets it outlive `exec`.
-    unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETFD, 0) };
-    Err(command(format!("/dev/fd/{}", file.as_raw_fd()).as_ref())?.exec())
+        let executable = {
+            let _interrupts = DeferredInterrupts::begin();
+            let folder = private_folder()?;
+            fs::read(self.link_in(folder.path())?).map_err(failed("cannot read the linked program"))?
+        };
+        let file = file_in_memory(&executable).map_err(failed("cannot load the linked program"))?;
+        let mut command = Command::new(format!("/proc/self/fd/{}", file.as_raw_fd()));
+        Err(failed("cannot start the linked program")(command.arg0(&self.name).args(&self.arguments).exec()))
+    }
+
+    /// Other systems cannot start a file that has no name, so this process stays to remove it.
+    #[cfg(not(target_os = "linux"))]
+    pub fn link_and_run(&self) -> Result<Infallible, LinkError> {
+        let status = {
+            let _interrupts = DeferredInterrupts::begin();
+            let folder = private_folder()?;
+            let mut command = Command::new(self.link_in(folder.path())?);
+            #[cfg(unix)]
+            std::os::unix::process::CommandExt::arg0(&mut command, &self.name);
+            command.args(&self.arguments).status().map_err(failed("cannot start the linked program"))?
+        };
+        std::process::exit(status.code().unwrap_or(1))
+    }
+
+    fn link_in(&self, folder: &Path) -> Result<PathBuf, LinkError> {
+        let [object, wrapper, executable] = ["program.o", "main.c", "program.exe"].map(|name| folder.join(name));
+        fs::write(&object, &self.object).map_err(failed("cannot write a temporary file"))?;
+        let mut arguments = vec![object.as_os_str()];
+        if !self.has_status {
+            fs::write(&wrapper, MAIN_WITH_STATUS).map_err(failed("cannot write a temporary file"))?;
+            arguments.extend([wrapper.as_os_str(), OsStr::new("-Wl,--wrap=main")]);
+        }
+        arguments.extend(libraries_for(&self.imports).into_iter().map(OsStr::new));
+        link(&arguments, &executable)?;
+        Ok(executable)
+    }
 }
 
-#[cfg(not(unix))]
-fn hand_over(bitcode: &[u8], command: impl FnOnce(&OsStr) -> io::Result<Command>) -> io::Result<Infallible> {
-    let mut file = tempfile::NamedTempFile::new()?;
-    file.write_all(bitcode)?;
-    let path = file.into_temp_path();
-    let status = command(path.as_os_str())?.status()?;
-    drop(path);
-    std::process::exit(status.code().unwrap_or(1))
+fn private_folder() -> Result<TempDir, LinkError> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("ll-analyzer-").tempdir().map_err(failed("cannot make a temporary folder"))
+}
+
+/// This can be started even where the temporary folder is mounted `noexec`.
+#[cfg(target_os = "linux")]
+fn file_in_memory(contents: &[u8]) -> io::Result<fs::File> {
+    use std::io::Write;
+    use std::os::fd::FromRawFd;
+
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"program".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is open, and nothing else owns it.
+    let mut file = unsafe { fs::File::from_raw_fd(descriptor) };
+    file.write_all(contents)?;
+    Ok(file)
+}
+
+fn failed(what: &str) -> impl Fn(io::Error) -> LinkError {
+    move |error| LinkError::Other(format!("{what}: {error}"))
 }

@@ -1,18 +1,28 @@
 //! `ll-analyzer run`
+//!
+//! Loading LLVM takes most of the time for a small program, and both the compiler and the JIT need it. So `run` turns
+//! into a fresh process without threads, the launcher, which loads the JIT while a child of its own compiles. The
+//! launcher then turns into the program.
 
+mod needs;
+mod object_file;
+
+use std::convert::Infallible;
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use ll_llvm::{CompileOptions, Control, Emit, Optimization, TargetOptions};
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Parser;
+use ll_llvm::Optimization;
+use ll_llvm::worker::jit::{self, Jit, LinkError, Program};
 
-use super::Status;
-use super::build::build;
+use self::object_file::ObjectFile;
 use super::compile::one_of;
-use super::diagnose::open;
-use crate::bitcode::Input;
+use super::{Status, report};
 use crate::compile::options::LEVELS;
-use crate::compile::own_triple;
+use crate::toolchain;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,42 +33,121 @@ pub struct Arguments {
     #[arg(short = 'O', value_name = "LEVEL", value_parser = one_of(LEVELS), overrides_with = "optimization")]
     optimization: Option<Optimization>,
 
+    /// Be the launcher's child: write the compiled program to stdout
+    #[arg(long, hide = true)]
+    for_launcher: bool,
+
     /// The program's arguments
     #[arg(last = true, value_name = "ARG")]
     arguments: Vec<OsString>,
 }
 
+#[derive(Parser)]
+struct LauncherArguments {
+    #[command(flatten)]
+    run: Arguments,
+
+    #[arg(long)]
+    llvm: Option<String>,
+}
+
 /// Returns only if the program does not start.
 pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
-    let Arguments { file, optimization, arguments } = arguments;
-    let input = Input::read(&file)?;
-    let llvm = super::start_llvm(choice)?.context("`run` needs an LLVM, and `none` is chosen")?;
-    let (name, text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
-    let module = crate::sections::only_module(&open(&text, Some(&llvm)), &name)?;
-    let cannot_run = || format!("cannot run `{name}`");
-    ll_ide::workbench::function_named(&module, "main").map_err(|reason| anyhow!(reason)).with_context(cannot_run)?;
-
-    let host = llvm.target(&TargetOptions::default(), Control::FOREGROUND)?.map_err(|reason| anyhow!(reason))?.triple;
-    if let Some(own) = own_triple(&module) {
-        ensure!(architecture(&own) == architecture(&host), "{}: it is for `{own}`, and this is `{host}`", cannot_run());
+    if arguments.for_launcher {
+        return compile_for_launcher(&arguments, choice);
     }
-    let target = TargetOptions { triple: Some(host), ..TargetOptions::default() };
-    let options = CompileOptions { target, emit: Emit::Bitcode, optimization, passes: None };
-    let Some(bitcode) = build(&llvm, &name, &module, None, options)? else { return Ok(Status::HasErrors) };
-    match llvm.run_main(&bitcode, file.as_os_str(), &arguments).with_context(cannot_run)? {}
+    #[cfg(unix)]
+    {
+        use std::os::unix::process::CommandExt;
+        let mut launcher = this_program(jit::ARGUMENT, &arguments, choice)?;
+        // The C library takes the name for its messages from here.
+        launcher.arg0(&arguments.file).arg("--").args(&arguments.arguments);
+        Err(launcher.exec()).context("cannot start the program")
+    }
+    #[cfg(not(unix))]
+    launch(arguments, choice)
 }
 
-fn architecture(triple: &str) -> &str {
-    match triple.split('-').next().unwrap_or_default() {
-        "amd64" => "x86_64",
-        "arm64" => "aarch64",
-        other => other,
-    }
-}
-
-/// The process that `run` turns into.
+/// The launcher's `main`.
 pub fn jit(arguments: impl Iterator<Item = OsString>) -> Status {
-    let error = anyhow!(ll_llvm::worker::jit::main(arguments)).context("cannot start the program");
-    _ = super::report::write_to_stderr(&super::report::failure(&error));
-    Status::Failed
+    let LauncherArguments { run, llvm } = Parser::parse_from(std::iter::once(jit::ARGUMENT.into()).chain(arguments));
+    launch(run, llvm.as_deref()).unwrap_or_else(|error| {
+        _ = report::write_to_stderr(&report::failure(&error));
+        Status::Failed
+    })
+}
+
+/// A new process for the same module, with the same options.
+fn this_program(role: &str, arguments: &Arguments, choice: Option<&str>) -> Result<Command> {
+    let mut command = Command::new(toolchain::program().map_err(|reason| anyhow!(reason))?);
+    command.arg(role).arg(&arguments.file);
+    if let Some(choice) = choice {
+        command.arg(format!("--llvm={choice}"));
+    }
+    if let Some((level, _)) = LEVELS.iter().find(|level| Some(level.1) == arguments.optimization) {
+        command.arg(format!("-O{level}"));
+    }
+    Ok(command)
+}
+
+fn compile_for_launcher(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
+    // Whoever stops `run` knows only of the launcher.
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+    let Some(object) = ObjectFile::compile(&arguments.file, arguments.optimization, choice)? else {
+        return Ok(Status::HasErrors);
+    };
+    let mut stdout = std::io::stdout();
+    stdout.write_all(&object.encode())?;
+    stdout.flush()?;
+    Ok(Status::Success)
+}
+
+fn launch(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
+    let mut compiler = this_program("run", &arguments, choice)?;
+    let compiler = compiler.arg("--for-launcher").stdout(Stdio::piped()).spawn().context("cannot start to compile")?;
+    let jit = start_jit(choice);
+    let compiled = compiler.wait_with_output()?;
+    // With either status for a failure, the child has said why.
+    match compiled.status.code() {
+        Some(code) if code == Status::Success as i32 => {}
+        Some(code) if code == Status::HasErrors as i32 => return Ok(Status::HasErrors),
+        Some(code) if code == Status::Failed as i32 => return Ok(Status::Failed),
+        _ => bail!("cannot compile `{}`: {}", arguments.file.display(), compiled.status),
+    }
+    let cannot_run = format!("cannot run `{}`", arguments.file.display());
+    match start(ObjectFile::decode(compiled.stdout), arguments, jit).context(cannot_run)? {}
+}
+
+fn start_jit(choice: Option<&str>) -> Result<Jit, String> {
+    let installations = ll_llvm::select(choice.filter(|choice| !choice.is_empty()))?;
+    match installations.iter().find(|it| !it.is_tools()) {
+        Some(installation) => Jit::start(&installation.library),
+        None => Err("this LLVM has no library".to_owned()),
+    }
+}
+
+fn start(object: ObjectFile, arguments: Arguments, jit: Result<Jit, String>) -> Result<Infallible> {
+    let needs = needs::of(&object.bytes);
+    let program = Program {
+        object: object.bytes,
+        imports: needs.imports,
+        has_status: object.has_status,
+        name: arguments.file.into(),
+        arguments: arguments.arguments,
+    };
+    let Err(reason_to_link) = match needs.linker {
+        Some(reason) => Err(reason),
+        None => jit.and_then(|jit| jit.run(&program)),
+    };
+    let Err(error) = program.link_and_run();
+    match error {
+        LinkError::NoCompiler => {
+            bail!("it must be linked, since {reason_to_link}, and there is no `cc`: install a C compiler")
+        }
+        LinkError::UndefinedSymbols(names) => {
+            bail!("neither the module nor the C library defines: {}", names.join(", "))
+        }
+        LinkError::Other(message) => bail!(message),
+    }
 }

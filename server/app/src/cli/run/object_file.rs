@@ -1,0 +1,104 @@
+//! Compiles the module that is to run. The object is the one that `compile` writes for this machine.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ll_analysis::{PlacedItem, Snapshot, Type};
+use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, TargetOptions};
+use ll_syntax::{ItemKind, Keyword, TextRange};
+
+use crate::bitcode::Input;
+use crate::cli::build::build;
+use crate::cli::diagnose::open;
+use crate::compile::own_triple;
+use crate::sections::only_module;
+
+pub struct ObjectFile {
+    pub bytes: Vec<u8>,
+    /// Whether `main` returns an integer.
+    pub has_status: bool,
+}
+
+impl ObjectFile {
+    /// Prints the diagnostics. There is no result if one is an error.
+    pub fn compile(file: &Path, optimization: Option<Optimization>, choice: Option<&str>) -> Result<Option<Self>> {
+        let input = Input::read(file)?;
+        let llvm = crate::cli::start_llvm(choice)?.context("`run` needs an LLVM, and `none` is chosen")?;
+        let (name, mut text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
+        let cannot_run = || format!("cannot run `{name}`");
+
+        let mut module = only_module(&open(&text, Some(&llvm)), &name)?;
+        let main = ll_ide::workbench::function_named(&module, "main");
+        let main = main.map_err(|reason| anyhow!(reason)).with_context(cannot_run)?;
+        let has_status = returns_an_integer(&module, &main);
+        if let Some(linkage) = hiding_linkage(&module, &main) {
+            // Spaces keep each position in a message true.
+            text.replace_range(std::ops::Range::<usize>::from(linkage), &" ".repeat(linkage.len().into()));
+            module = only_module(&open(&text, Some(&llvm)), &name)?;
+        }
+        let target = this_machine(&llvm, &module).with_context(cannot_run)?;
+        let options = CompileOptions { target, emit: Emit::Object, optimization, ..CompileOptions::default() };
+        let bytes = build(&llvm, &name, &module, None, options)?;
+        llvm.shut_down();
+        Ok(bytes.map(|bytes| ObjectFile { bytes, has_status }))
+    }
+
+    /// For the pipe between two processes.
+    pub fn encode(mut self) -> Vec<u8> {
+        self.bytes.push(self.has_status.into());
+        self.bytes
+    }
+
+    pub fn decode(mut bytes: Vec<u8>) -> ObjectFile {
+        let has_status = bytes.pop() == Some(true.into());
+        ObjectFile { bytes, has_status }
+    }
+}
+
+fn returns_an_integer(module: &Snapshot, function: &PlacedItem) -> bool {
+    match module.signature(function).and_then(|it| it.global()).map(|it| &it.value_type) {
+        Some(Type::Function(ty)) => matches!(ty.result, Type::Int(_)),
+        _ => false,
+    }
+}
+
+/// The word that would keep a function from the linker, or let a pass remove it.
+fn hiding_linkage(module: &Snapshot, function: &PlacedItem) -> Option<TextRange> {
+    use Keyword::{AvailableExternally, Internal, Linkonce, LinkonceOdr, Private};
+    let linkage = module.signature(function)?.global()?.linkage;
+    if !matches!(linkage, Internal | Private | Linkonce | LinkonceOdr | AvailableExternally) {
+        return None;
+    }
+    let header = module.slice(TextRange::new(function.range.start(), function.name.start()));
+    // It follows `define`.
+    Some(ll_syntax::tokens(&header).nth(1)?.range() + function.range.start())
+}
+
+fn this_machine(llvm: &Llvm, module: &Snapshot) -> Result<TargetOptions> {
+    let host = llvm.target(&TargetOptions::default(), Control::FOREGROUND)?.map_err(|reason| anyhow!(reason))?.triple;
+    if let Some(own) = own_triple(module) {
+        ensure!(architecture(&own) == architecture(&host), "it is for `{own}`, and this is `{host}`");
+    }
+    // Only where it is needed: this processor may fuse a multiplication and an addition, which changes results.
+    let cpu = needs_unnamed_features(module).then(|| "native".to_owned());
+    Ok(TargetOptions { triple: Some(host), cpu, ..TargetOptions::default() })
+}
+
+/// Whether the module declares a target's own intrinsics, and does not say which features it is for.
+fn needs_unnamed_features(module: &Snapshot) -> bool {
+    let is_of_a_target = |declaration: PlacedItem| {
+        let name = module.slice(declaration.name);
+        ["llvm.x86.", "llvm.aarch64."].iter().any(|prefix| name.trim_start_matches(['@', '"']).starts_with(prefix))
+    };
+    let names_features = |group: PlacedItem| module.slice(group.range).contains("\"target-features\"");
+    module.items_where(|kind| kind == ItemKind::Declare).any(is_of_a_target)
+        && !module.items_where(|kind| kind == ItemKind::AttributeGroup).any(names_features)
+}
+
+fn architecture(triple: &str) -> &str {
+    match triple.split('-').next().unwrap_or_default() {
+        "amd64" => "x86_64",
+        "arm64" => "aarch64",
+        other => other,
+    }
+}
