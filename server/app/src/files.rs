@@ -1,13 +1,17 @@
-//! Reads source files, and replaces files so that a failure leaves the old one whole.
+//! Reads source files, and writes them back in their own encoding.
+
+mod writing;
 
 use std::fs;
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use ll_analysis::MAX_FILE_SIZE;
 use ll_syntax::{Kind, Lexer};
+
+pub use self::writing::write_atomically;
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -61,8 +65,18 @@ impl SourceFile {
         )
     }
 
+    /// Puts new text in the place of what was read from `path`, unless the file has changed meanwhile. The text for
+    /// stdin goes to stdout.
+    pub fn write_back(&self, path: &Path, text: &str) -> Result<()> {
+        let bytes = self.encode(text)?;
+        if is_standard_stream(path) {
+            return Ok(io::stdout().write_all(&bytes)?);
+        }
+        writing::write_if_unchanged(path, &bytes, &self.encode(&self.text)?)
+    }
+
     /// New contents for the file, in its own encoding.
-    pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
+    fn encode(&self, text: &str) -> Result<Vec<u8>> {
         if let Some(original) = &self.undecoded {
             let restored = restore_undecoded(text, original).filter(|_| self.marked_encoding.is_none());
             let first = self.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
@@ -106,40 +120,6 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size as usize + 1);
     source.take(limit + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// Replaces a file in one step, through symbolic links, and keeping its permissions.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let existing = fs::metadata(path).ok();
-        // Renaming over `/dev/null` or a pipe would destroy it.
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return fs::write(path, bytes);
-        }
-        // A rename would get around the file's own protection.
-        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let target = follow_links(path);
-        let builder = &mut tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        // The error would name the temporary file, which means nothing to the user.
-        let mut file = builder.tempfile_in(folder_of(&target)).map_err(|error| io::Error::from(error.kind()))?;
-        file.as_file_mut().write_all(bytes)?;
-        if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.as_file().sync_data()?;
-        file.persist(target).map(drop).map_err(|error| error.error)
-    };
-    write().with_context(|| format!("cannot write `{}`", path.display()))
-}
-
-/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
-fn follow_links(path: &Path) -> PathBuf {
-    let next = |path: &PathBuf| Some(folder_of(path).join(fs::read_link(path).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default()
 }
 
 pub fn folder_of(path: &Path) -> &Path {

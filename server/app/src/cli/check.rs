@@ -87,10 +87,8 @@ fn check_file(path: &Path, arguments: &Arguments, llvm: Option<&Llvm>) -> Result
     let (name, document, diagnostics, fixes) = if arguments.fix {
         let file = SourceFile::read(path)?;
         let fixed = fix::fix(file.text.clone(), llvm).with_context(|| context(&file.name))?;
-        if files::is_standard_stream(path) {
-            std::io::stdout().write_all(&file.encode(&fixed.text)?)?;
-        } else if fixed.count > 0 {
-            files::write_atomically(path, &file.encode(&fixed.text)?)?;
+        if files::is_standard_stream(path) || fixed.count > 0 {
+            file.write_back(path, &fixed.text)?;
         }
         (file.name, fixed.document, fixed.remaining, fixed.count)
     } else {

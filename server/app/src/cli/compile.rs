@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ll_llvm::{CompileOptions, Control, Emit, Optimization, Relocation, TargetOptions};
+use ll_analysis::{PlacedItem, Snapshot};
+use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, Relocation, TargetOptions};
 
 use super::Status;
 use super::build::{alongside, build, build_bitcode};
@@ -13,7 +14,9 @@ use super::diagnose::open;
 use super::report;
 use crate::bitcode::{Contents, Input, disassemble};
 use crate::compile::options::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
-use crate::compile::output::{check_output, default_output, stale_output_notice};
+use crate::compile::output::{
+    check_output, default_output, emit_for, function_output, stale_output_notice, unique_function_name,
+};
 use crate::files::{self, is_standard_stream};
 use crate::sections::only_module;
 
@@ -26,9 +29,9 @@ pub struct Arguments {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
-    /// What to write
-    #[arg(long, default_value = "obj", value_parser = one_of(EMIT))]
-    emit: Emit,
+    /// What to write [default: by the ending of OUT, which is `.s`, `.ll` or `.bc`; or else obj]
+    #[arg(long, value_parser = one_of(EMIT))]
+    emit: Option<Emit>,
 
     /// Optimise as clang does at this level; without it, only generate code
     #[arg(short = 'O', value_name = "LEVEL", value_parser = one_of(LEVELS), overrides_with = "optimization")]
@@ -68,20 +71,26 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
     let Arguments { file: input, output, emit, optimization, passes, target: triple, cpu, features, .. } = arguments;
     let features = features.as_deref().map(signed_features);
     let target = TargetOptions { triple, cpu, features, relocation: arguments.relocation_model };
-    let output =
-        output.unwrap_or_else(|| if is_standard_stream(&input) { input.clone() } else { default_output(&input, emit) });
-    let file = Input::read(&input)?;
-    if is_standard_stream(&output) {
-        let is_binary = matches!(emit, Emit::Object | Emit::Bitcode);
-        ensure!(
-            !is_binary || !std::io::stdout().is_terminal(),
-            "binary output would garble the terminal: name a file with `-o`"
-        );
-    } else {
-        check_output(Some(input.as_path()).filter(|input| !is_standard_stream(input)), &output)?;
-    }
+    let emit = emit_for(emit, output.as_deref());
+    let subject = Subject::open(Input::read(&input)?, arguments.function.as_deref(), choice);
+    let output = match (output, &subject) {
+        (Some(output), _) => output,
+        _ if is_standard_stream(&input) => input.clone(),
+        (None, Ok(Subject { code: Code::Function(module, function), .. })) => {
+            function_output(&input, &unique_function_name(module, function), emit)
+        }
+        // Without the function there is no output to speak of.
+        (None, Err(_)) if arguments.function.is_some() => return subject.map(|_| Status::Failed),
+        _ => default_output(&input, emit),
+    };
+    check_output(Some(&input), &output)?;
+    let is_binary = matches!(emit, Emit::Object | Emit::Bitcode);
+    ensure!(
+        !(is_binary && is_standard_stream(&output) && std::io::stdout().is_terminal()),
+        "binary output would garble the terminal: name a file with `-o`"
+    );
     let options = CompileOptions { target, emit, optimization, passes };
-    let result = compile(file, arguments.function.as_deref(), options, choice).and_then(|bytes| write(&output, bytes));
+    let result = subject.and_then(|subject| subject.build(options)).and_then(|bytes| write(&output, bytes));
     match (result, stale_output_notice(&output).filter(|_| !is_standard_stream(&output))) {
         (Ok(Status::HasErrors), Some(notice)) => {
             Ok(report::write_to_stderr(&report::note(&notice)).map(|()| Status::HasErrors)?)
@@ -102,31 +111,54 @@ fn write(output: &Path, bytes: Option<Vec<u8>>) -> Result<Status> {
     Ok(Status::Success)
 }
 
-fn compile(
-    file: Input,
-    function: Option<&str>,
-    options: CompileOptions,
-    choice: Option<&str>,
-) -> Result<Option<Vec<u8>>> {
-    let start = || super::start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen");
-    let name = file.name;
-    let (llvm, mut document) = match file.contents {
-        Contents::Bitcode(bitcode) if function.is_none() => {
-            return build_bitcode(&start()?, &name, bitcode.into(), options);
+/// What is to be compiled, and the LLVM that will do it.
+struct Subject {
+    llvm: Llvm,
+    name: String,
+    code: Code,
+}
+
+enum Code {
+    Bitcode(Vec<u8>),
+    Module(Snapshot),
+    Function(Snapshot, PlacedItem),
+}
+
+impl Subject {
+    fn open(file: Input, function: Option<&str>, choice: Option<&str>) -> Result<Subject> {
+        let start = || super::start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen");
+        let name = file.name;
+        let (llvm, mut document) = match file.contents {
+            Contents::Bitcode(bitcode) if function.is_none() => {
+                return Ok(Subject { llvm: start()?, name, code: Code::Bitcode(bitcode) });
+            }
+            Contents::Bitcode(bitcode) => {
+                let llvm = start()?;
+                let document = open(&disassemble(&name, &bitcode, Some(&llvm), Control::FOREGROUND)?, None);
+                (llvm, document)
+            }
+            Contents::Text(text) => {
+                let (llvm, document) = alongside(start, || open(&text, None));
+                (llvm?, document)
+            }
+        };
+        document.set_llvm(Some(llvm.major()));
+        let code = match function {
+            Some(function) => {
+                let (module, function) = super::function::find(&document, &name, function)?;
+                Code::Function(module, function)
+            }
+            None => Code::Module(only_module(&document, &name)?),
+        };
+        Ok(Subject { llvm, name, code })
+    }
+
+    fn build(self, options: CompileOptions) -> Result<Option<Vec<u8>>> {
+        let Subject { llvm, name, code } = self;
+        match code {
+            Code::Bitcode(bitcode) => build_bitcode(&llvm, &name, bitcode.into(), options),
+            Code::Module(module) => build(&llvm, &name, &module, None, options),
+            Code::Function(module, function) => build(&llvm, &name, &module, Some(&function), options),
         }
-        Contents::Bitcode(bitcode) => {
-            let llvm = start()?;
-            let document = open(&disassemble(&name, &bitcode, Some(&llvm), Control::FOREGROUND)?, None);
-            (llvm, document)
-        }
-        Contents::Text(text) => {
-            let (llvm, document) = alongside(start, || open(&text, None));
-            (llvm?, document)
-        }
-    };
-    document.set_llvm(Some(llvm.major()));
-    match function.map(|function| super::function::find(&document, &name, function)).transpose()? {
-        Some((module, function)) => build(&llvm, &name, &module, Some(&function), options),
-        None => build(&llvm, &name, &only_module(&document, &name)?, None, options),
     }
 }

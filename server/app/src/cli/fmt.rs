@@ -1,6 +1,5 @@
 //! `ll-analyzer fmt`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -49,11 +48,7 @@ fn format_file(path: &Path, only_checks: bool) -> Result<(Status, String)> {
         let line = document.text().byte_to_line(formatted.edits[0].range.start().into()) + 1;
         text += &format!("{}:{line}: not formatted\n", file.name);
     } else if !only_checks && (files::is_standard_stream(path) || !formatted.edits.is_empty()) {
-        let bytes = file.encode(&ll_ide::apply(&file.text, &formatted.edits))?;
-        match files::is_standard_stream(path) {
-            true => std::io::stdout().write_all(&bytes)?,
-            false => files::write_atomically(path, &bytes)?,
-        }
+        file.write_back(path, &ll_ide::apply(&file.text, &formatted.edits))?;
     }
     Ok((if differs || !formatted.errors.is_empty() { Status::HasErrors } else { Status::Success }, text))
 }

@@ -1,7 +1,7 @@
 //! The files that a command's paths stand for, and work on many of them at once.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
@@ -58,8 +58,28 @@ pub fn find_files(paths: &[PathBuf]) -> Vec<Result<PathBuf, String>> {
         }
     }
     let mut seen = std::collections::HashSet::new();
-    found.retain(|path| {
-        path.as_ref().map_or(true, |path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())))
-    });
+    found.retain(|path| path.as_ref().map_or(true, |path| seen.insert(Identity::of(path))));
     found
+}
+
+/// What all names of a file have in common. Two threads must not rewrite one file through two hard links.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    #[cfg(unix)]
+    Inode {
+        device: u64,
+        number: u64,
+    },
+    Path(PathBuf),
+}
+
+impl Identity {
+    fn of(path: &Path) -> Identity {
+        #[cfg(unix)]
+        if let Ok(metadata) = path.metadata() {
+            use std::os::unix::fs::MetadataExt;
+            return Identity::Inode { device: metadata.dev(), number: metadata.ino() };
+        }
+        Identity::Path(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+    }
 }
