@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints both editor extensions and tests them in the real editors. Needs Linux, Node.js 20 or later and micromamba;
+# Lints both editor extensions and tests them in the real editors. Needs Linux, Node.js 26 or later and micromamba;
 # Chromium and LLVM come from apt if they are missing.
 #
 #   LL_ANALYZER_SERVER=target/release/ll-analyzer editors/test.sh [nvim|vscode]

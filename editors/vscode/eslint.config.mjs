@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
+// It needs the API of TypeScript 6, so package.json installs that as `typescript`. `tsc` is TypeScript 7.
 import typescript from "typescript-eslint";
 
 export default defineConfig(

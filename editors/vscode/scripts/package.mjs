@@ -61,6 +61,7 @@ const bundles = await Promise.all([
     entryNames: "[name]",
     outdir: dist,
     platform: "node",
+    // The extension runs on the Node.js inside VS Code, which is 20 in VS Code 1.91. `@types/node` matches it.
     target: "node20",
     external: ["vscode"],
   }),

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 
 import { splitArguments } from "./arguments";
-import { activeIrEditor, cursorOf, fromServerUri, type Place } from "./documents";
+import { activeIrEditor, cursorOf, fromServerUri } from "./documents";
 import type { CommandLine } from "./launcher";
 import { plain, Problem } from "./messages";
 import type { Server } from "./server";
@@ -26,7 +26,7 @@ export class Runner {
     private readonly server: Server,
   ) {}
 
-  async run(place: Place = cursorOf(activeIrEditor()), args: string[] = []): Promise<void> {
+  async run(place = cursorOf(activeIrEditor()), args: string[] = []): Promise<void> {
     requireTrust();
     const prepared = await this.server.execute<CommandLine>("prepareRun", [place]);
     const commandLine: CommandLine = { ...prepared, args: [...prepared.args, ...args] };
