@@ -98,7 +98,7 @@ fn encodings_and_line_ends_change_nothing() {
 
 #[test]
 fn fix_keeps_encoding_and_line_ends_and_applies_only_what_is_safe() {
-    let before = "; é\ndeclare float @f()\ndefine float @f() {\n  %p = load ptr, ptr* @gone\n  ret float 0.2\n}\n";
+    let before = "; é\ndeclare float @f()\ndefine float @f() {\n  %p = load ptr, ptr* @gone\n  ret float 0x3FC999999999999A\n}\n";
     let after = "; é\ndefine float @f() {\n  %p = load ptr, ptr @gone\n  ret float 0x3FC99999A0000000\n}\n";
     let folder = Folder::with(&[]);
     for (before, after) in as_people_save_it(before).iter().zip(as_people_save_it(after)) {

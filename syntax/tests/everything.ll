@@ -1,4 +1,4 @@
-; Every kind of item, type, value and instruction, valid for LLVM 22. Some text is not ASCII: é, 😀.
+; Every kind of item, type, value and instruction, valid for LLVM 22 and 23. Some text is not ASCII: é, 😀.
 source_filename = "everything 😀.c"
 target datalayout = "e-p:64:64-i64:64"
 target triple = "x86_64-unknown-linux-gnu"
@@ -93,7 +93,7 @@ pad:
   never:
     unreachable
   }
-  uselistorder_bb @funclets, %done, { 1, 0 }
+  uselistorder ptr @personality, { 1, 0 }
 
 attributes #0 = { nounwind alignstack=8 "frame-pointer"="all" }
 attributes #1 = { "bare" }

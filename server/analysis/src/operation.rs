@@ -109,9 +109,9 @@ impl<'a> Operation<'a> {
                 (second.ty, second.type_range) = (first.ty.clone(), first.type_range);
             }
             (Shape::Phi, operands) => {
-                for entry in operands.chunks_exact_mut(2) {
-                    (entry[0].ty, entry[0].type_range) = (self.stated.clone(), self.stated_range);
-                    entry[1].ty = Type::LABEL;
+                for [value, block] in operands.as_chunks_mut().0 {
+                    (value.ty, value.type_range) = (self.stated.clone(), self.stated_range);
+                    block.ty = Type::LABEL;
                 }
             }
             (Shape::Call, [callee, ..]) => {

@@ -110,12 +110,14 @@ fn locals(place: &Place, list: &mut List, slot: &Slot, with_type: bool) {
                         (CompletionKind::Label, u8::from(listed(local)))
                     }
                     // A branch to this block may not be written yet.
-                    LocalKind::Block if slot.is_incoming => (
-                        CompletionKind::Label,
-                        Some(3)
-                            .filter(|_| function.blocks[local.block].terminator.is_none() || predecessors.is_empty())?,
-                    ),
-                    LocalKind::Block => (CompletionKind::Label, Some(0).filter(|_| local.block > 0)?),
+                    LocalKind::Block if slot.is_incoming => {
+                        if function.blocks[local.block].terminator.is_some() && !predecessors.is_empty() {
+                            return None;
+                        }
+                        (CompletionKind::Label, 3)
+                    }
+                    LocalKind::Block if local.block == 0 => return None,
+                    LocalKind::Block => (CompletionKind::Label, 0),
                     LocalKind::Result if local.statement == here && !slot.is_incoming => return None,
                     _ if !ty.agrees_with(&slot.ty) => (CompletionKind::Value, 9),
                     _ if !is_available(local) => (CompletionKind::Value, 8),

@@ -113,11 +113,14 @@ impl<'a> Place<'a> {
 
     /// Reads the statement with `sample` in the word's place, if the parser takes its first token.
     pub fn trial<T>(&self, sample: &str, read: impl FnOnce(Reading) -> Option<T>) -> Option<T> {
-        let tree = ll_syntax::parse(&format!("{}{sample}", Some(&self.before).filter(|_| !self.is_unknown)?));
+        if self.is_unknown {
+            return None;
+        }
+        let tree = ll_syntax::parse(&format!("{}{sample}", self.before));
         let start = TextSize::of(&self.before);
         let (path, token) = tree.root().descend(start)?;
         let is_taken = token.range().start() == start && path.iter().all(|node| node.kind() != Kind::Error);
-        read(Some(Reading { path: &path, token }).filter(|_| is_taken)?)
+        if is_taken { read(Reading { path: &path, token }) } else { None }
     }
 
     pub fn takes(&self, sample: &str, kind: Kind) -> bool {

@@ -131,7 +131,7 @@ fn access_type_name(name: &str) -> String {
 
 fn ranges(node: &Node) -> Option<String> {
     let bounds: Vec<_> = node.values().map(Value::text).collect::<Option<_>>()?;
-    let ranges = bounds.chunks_exact(2).map(|pair| code(format_args!("[{}, {})", pair[0], pair[1])));
+    let ranges = bounds.as_chunks().0.iter().map(|[low, high]| code(format_args!("[{low}, {high})")));
     Some(format!("The value is in {}, or else it is poison. A range may wrap around.", some_of(ranges, MAX_LISTED)))
 }
 

@@ -199,7 +199,7 @@ pub fn definitions(snapshot: &Snapshot) -> Vec<(Symbol, EntryKind, TextRange, bo
             // String literals are of no interest.
             let is_literal = item.kind == ItemKind::Global && global.is_some_and(|it| it.linkage == Keyword::Private);
             let is_listed = !is_literal && global.is_none_or(|it| !it.is_declaration);
-            Some((symbol, kind_of(&module, &item)?, item.name, !is_local)).filter(|_| is_listed)
+            is_listed.then_some((symbol, kind_of(&module, &item)?, item.name, !is_local))
         };
         let items = module.items_where(|kind| matches!(kind, ItemKind::Define | ItemKind::Global | ItemKind::Type));
         found.extend(items.filter_map(definition));
