@@ -49,7 +49,7 @@ define i32 @main() {
 
 impl Client {
     /// The whole response to a command about the document, at the first occurrence of `needle` unless that is empty.
-    fn workbench(&mut self, name: &str, needle: &str, mut argument: Value) -> Value {
+    pub fn workbench(&mut self, name: &str, needle: &str, mut argument: Value) -> Value {
         argument["uri"] = self.uri.clone().into();
         if !needle.is_empty() {
             argument["position"] = self.range_of(needle)["start"].take();
@@ -59,20 +59,20 @@ impl Client {
     }
 
     #[track_caller]
-    fn view(&mut self, name: &str, needle: &str, argument: Value) -> Value {
+    pub fn view(&mut self, name: &str, needle: &str, argument: Value) -> Value {
         let mut response = self.workbench(name, needle, argument);
         assert!(response["error"].is_null(), "{response}");
         response["result"].take()
     }
 
     #[track_caller]
-    fn refuses(&mut self, name: &str, needle: &str, argument: Value, words: &str) {
+    pub fn refuses(&mut self, name: &str, needle: &str, argument: Value, words: &str) {
         let response = self.workbench(name, needle, argument);
         assert!(response["error"]["message"].as_str().is_some_and(|it| it.contains(words)), "{response}");
     }
 
     /// Runs some passes on a function, and takes the edit if the server sends one.
-    fn apply_passes(&mut self, needle: &str, passes: &str) -> Value {
+    pub fn apply_passes(&mut self, needle: &str, passes: &str) -> Value {
         let before = self.received.len();
         let response = self.workbench("optimize", needle, json!({ "passes": passes, "apply": true }));
         if let Some(request) = self.received[before..].iter().find(|it| it["method"] == "workspace/applyEdit") {
@@ -107,7 +107,7 @@ fn an_extracted_function_does_what_it_did() {
     assert_eq!(folder.link_and_run(&["driver.c", "sum.o"]), "14");
 
     folder.run(&["compile", "a.ll", "--function", "sum"]).succeeds();
-    assert_eq!(folder.link_and_run(&["driver.c", "a.o"]), "14");
+    assert_eq!(folder.link_and_run(&["driver.c", "a.sum.o"]), "14");
     let inlined = folder.run(&["compile", "a.ll", "--function", "sum", "-O2", "--emit", "asm", "-o", "-"]).succeeds();
     assert!(inlined.stdout.contains("sum:") && !inlined.stdout.contains("square"), "{}", inlined.stdout);
 }

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ll_syntax::{Item, ItemKind, Kind, Name, Namespace, Node, Parse, Symbol, TextRange, TextSize, Token};
+use ll_syntax::{Item, ItemKind, Keyword, Kind, Name, Namespace, Node, Parse, Symbol, TextRange, TextSize, Token};
 use rayon::prelude::*;
 use ropey::Rope;
 use rustc_hash::FxHashSet;
@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::function::Function;
 use crate::imports::{self, Imports};
 use crate::sections::{Content, Section};
-use crate::signature::Signature;
+use crate::signature::{GlobalSignature, Signature};
 use crate::symbols::{Site, SymbolTable};
 use crate::{checks, queries};
 
@@ -68,6 +68,12 @@ pub struct Tree {
 impl Tree {
     pub fn root(&self) -> Node<'_> {
         self.parse.root().shifted(self.start)
+    }
+
+    /// The first item's node or, for a function, its header.
+    pub fn item(&self) -> Option<Node<'_>> {
+        let node = self.root().nodes().next()?;
+        Some(node.node(Kind::Header).unwrap_or(node))
     }
 }
 
@@ -184,6 +190,17 @@ impl Snapshot {
         Tree { parse: Arc::new(ll_syntax::parse(&self.slice(range))), start: range.start() }
     }
 
+    /// The tree of an item without a function's body or a variable's initialiser.
+    pub fn parse_header(&self, item: &PlacedItem) -> Tree {
+        self.parse_alone(self.global(item).map_or(item.range, |it| TextRange::at(item.range.start(), it.header_length)))
+    }
+
+    /// The word that starts a `source_filename`, `module asm` or other directive.
+    pub fn directive(&self, item: &PlacedItem) -> Option<Keyword> {
+        let tree = self.parse_alone(item.range);
+        tree.item().filter(|node| node.kind() == Kind::Directive)?.tokens().next()?.word().keyword()
+    }
+
     pub fn imports_at(&self, offset: TextSize) -> &Imports {
         imports::imports(&self.db, self.chunks()[self.index_at(offset)])
     }
@@ -297,6 +314,11 @@ impl Snapshot {
 
     pub fn signature(&self, item: &PlacedItem) -> Option<&Signature> {
         self.table().signature(item.site).map(|signature| &**signature)
+    }
+
+    /// The signature of a function, variable, alias or ifunc.
+    pub fn global(&self, item: &PlacedItem) -> Option<&GlobalSignature> {
+        self.signature(item)?.global()
     }
 
     /// The module's `triple` or `datalayout`, as written.

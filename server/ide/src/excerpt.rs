@@ -3,6 +3,7 @@
 
 mod repair;
 mod slice;
+#[expect(dead_code)]
 mod stand_in;
 mod suspects;
 
@@ -14,7 +15,6 @@ use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange, TextSize};
 use ropey::Rope;
 
 pub use repair::{Repairs, stops_parser};
-pub(crate) use slice::{TYPE_LISTS, UNIT_LISTS};
 pub use suspects::Suspect;
 
 /// The verifier prints this list when it rejects its name, which shows the numbers that it has given the nodes.

@@ -18,10 +18,10 @@ mod metadata;
 pub mod navigate;
 mod position;
 mod properties;
-#[allow(dead_code)]
 mod reach;
 pub mod refactor;
 pub mod source;
+mod subset;
 mod text;
 mod text_edit;
 pub mod verdict;

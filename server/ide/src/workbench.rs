@@ -3,10 +3,8 @@
 mod assembly;
 mod dot;
 mod graph;
-mod linkage;
 mod skim;
 mod standalone;
-mod symbols;
 mod transplant;
 
 use ll_analysis::{Diagnostic, PlacedItem, Snapshot, closest};
@@ -15,7 +13,7 @@ use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextSize, escape, unescape};
 pub use assembly::{Listing, instructions_by_position};
 pub use graph::{Block, Edge, Graph};
 pub use skim::skim;
-pub use standalone::{Purpose, Standalone};
+pub use standalone::{Purpose, Standalone, is_library_function};
 pub use transplant::Transplant;
 
 /// The definition whose lines hold an offset.

@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use ll_syntax::{Kind, Lexeme, Lexer, Name, Namespace, Symbol};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ll_analysis::{DebugList, Reference, ReferenceKind, References};
+use ll_syntax::{Kind, Lexer, Name, Namespace, Symbol};
+use rustc_hash::FxHashMap;
 
-use super::standalone::without_fields;
-use super::symbols::{bodies_named, for_each_symbol};
-use crate::excerpt::UNIT_LISTS;
+use crate::TextEdit;
+use crate::reach::{Definitions, Need, Reach};
 
 /// Numbers of metadata are dense in printed text, and most items are metadata.
 const MAX_NUMBER_GAP: usize = 1 << 16;
@@ -31,38 +31,52 @@ pub fn skim(text: &str, function: &str) -> Option<String> {
     let index = Index::new(text)?;
     let find = |name| index.others.get(&Symbol::new(Namespace::Global, name)).copied();
     let function = super::spellings(function).into_iter().find_map(find)?;
-    let (mut pending, mut taken) = (index.roots.clone(), BTreeMap::new());
-    let mut with_body = FxHashSet::from_iter([function]);
-    pending.push(function);
-    while let Some(item) = pending.pop() {
-        if taken.contains_key(&item) {
-            continue;
-        }
+    let (mut taken, mut is_complete) = (BTreeMap::new(), true);
+    let roots = index.roots.iter().copied().chain([function]);
+    Reach::default().walk(&index, roots, |&item, need| {
         let whole = &text[index.starts[item as usize]..index.starts[item as usize + 1]];
-        let part = match whole.lines().next()? {
-            header if !with_body.contains(&item) && header.starts_with("define ") && header.ends_with(" {") => {
-                format!("{header} unreachable }}\n")
-            }
-            _ if whole.starts_with('!') && whole.contains("!DICompileUnit(") => without_fields(whole, UNIT_LISTS),
-            _ => whole.to_owned(),
-        };
-        let is_block_comment = |token: Lexeme| token.text(&part).starts_with("/*");
-        let mut is_complete = !part.contains("/*") || !Lexer::new(&part).any(is_block_comment);
-        for_each_symbol(&part, |_, symbol| {
-            let found = index.find(&symbol);
-            is_complete &= found.is_some();
-            // A bare `comdat` means the one with the global's name.
-            let comdat = (symbol.namespace == Namespace::Global).then(|| Symbol::new(Namespace::Comdat, symbol.name));
-            pending.extend(found.into_iter().chain(comdat.and_then(|comdat| index.find(&comdat))));
-        });
-        let named: Vec<_> = bodies_named(&part).filter_map(|function| index.find(&function)).collect();
-        is_complete.then(|| taken.insert(item, part))?;
-        for function in named.into_iter().filter(|&function| with_body.insert(function)) {
-            taken.remove(&function);
-            pending.push(function);
+        let (part, references) = reduced(whole, need);
+        let is_found = |it: &Reference| it.kind == ReferenceKind::Assembly || index.find(&it.symbol).is_some();
+        is_complete &= references.iter().all(is_found) && !has_block_comment(&part);
+        taken.insert(item, part);
+        references
+    });
+    is_complete.then(|| taken.into_values().collect())
+}
+
+/// An item without a body that is not needed, or without a compile unit's lists, and what is left of its references.
+fn reduced(item: &str, need: Need) -> (String, Vec<Reference>) {
+    let header = item.lines().next().unwrap_or_default();
+    let is_bodiless = need == Need::Name && header.starts_with("define ") && header.ends_with(" {");
+    let text = if is_bodiless { format!("{header} unreachable }}\n") } else { item.to_owned() };
+    let (mut kept, mut cuts) = (Vec::new(), Vec::new());
+    for reference in References::of(ll_syntax::parse(&text).root()).all {
+        match reference.kind {
+            ReferenceKind::DebugList(DebugList::Unit, range) => cuts.push(TextEdit { range, text: String::new() }),
+            _ => kept.push(reference),
         }
     }
-    Some(taken.into_values().collect())
+    cuts.dedup();
+    (crate::apply(&text, &cuts), kept)
+}
+
+fn has_block_comment(text: &str) -> bool {
+    text.contains("/*") && Lexer::new(text).any(|token| token.text(text).starts_with("/*"))
+}
+
+impl Definitions for Index {
+    type Item = u32;
+
+    fn items_defining(&self, symbol: &Symbol) -> impl Iterator<Item = u32> {
+        self.find(symbol).into_iter()
+    }
+
+    fn symbol_defined_by(&self, item: &u32) -> Option<Symbol> {
+        if self.roots.binary_search(item).is_ok() {
+            return None;
+        }
+        self.others.iter().find(|(_, defining)| *defining == item).map(|(symbol, _)| symbol.clone())
+    }
 }
 
 impl Index {

@@ -1,22 +1,25 @@
 //! Takes a function out of a module that LLVM has printed, and puts it in the document's own names and numbers.
 
-use std::collections::VecDeque;
+mod comments;
+mod names;
+mod surroundings;
 
 use ll_analysis::{Document, Edit, Options, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Node, Symbol, TextRange};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::linkage::prefix_range;
-use super::standalone::{NODE_LIST, Standalone, UNNAMED};
-use super::symbols::{edited, removal, renamed};
+use self::names::Names;
+use self::surroundings::Surroundings;
+use super::standalone::{Standalone, UNNAMED};
 use crate::TextEdit;
-use crate::metadata::Value;
+use crate::subset::{prefix_range, removal};
 
-#[derive(PartialEq, Eq)]
 pub struct Transplant {
     function: String,
     /// What the function needs and the document lacks.
     additions: Vec<(ItemKind, String)>,
+    surroundings: Surroundings,
+    /// A name that the passes rely on, and that means something else in the document.
+    clash: Option<Symbol>,
 }
 
 /// A type must be defined before its use, and the others are by custom.
@@ -38,173 +41,86 @@ impl Transplant {
             symbol.name = Name::Text(format!("{UNNAMED}{number}").into());
         }
         let result = printed.definition(&symbol).filter(|it| it.kind == ItemKind::Define)?;
-        let mut names = Names::new(snapshot, standalone, &printed);
         let uses_records = uses_debug_records(snapshot, standalone);
-        let translated = |names: &mut Names, item: &PlacedItem| {
-            let text = renamed(&printed.slice(item.range), |symbol| Some(names.in_document(symbol)));
-            if uses_records { text } else { with_debug_intrinsics(&text) }
-        };
-        let text = with_own_linkage(&translated(&mut names, &result), &snapshot.slice(function.range))?;
+        let in_own_style = |text: String| if uses_records { text } else { with_debug_intrinsics(&text) };
+
+        let mut names = Names::new(snapshot, function, standalone, &printed);
+        let text = in_own_style(names.translate(&result, own_linkage(&printed, &result, snapshot, function)?));
         let mut additions = Vec::new();
-        while let Some(item) = names.missing.pop_front() {
+        while let Some(item) = names.next_missing() {
             snapshot.stop_if_stale();
-            additions.push((item.kind, translated(&mut names, &item)));
+            additions.push((item.kind, in_own_style(names.translate(&item, Vec::new()))));
         }
-        Some(Transplant { function: text, additions })
+        let surroundings = Surroundings::of(&printed, &result);
+        Some(Transplant { function: text, additions, surroundings, clash: names.clash })
     }
 
     fn added<'a>(&'a self, kinds: &'a [ItemKind]) -> impl Iterator<Item = &'a str> {
         kinds.iter().flat_map(|&kind| self.additions.iter().filter(move |it| it.0 == kind).map(|it| it.1.as_str()))
     }
 
-    /// The function, and what is added right around it.
-    fn replacement(&self) -> String {
-        self.added(BEFORE).chain([self.function.as_str()]).chain(self.added(AFTER)).collect::<Vec<_>>().join("\n\n")
+    /// The function's text, and what is added right around it.
+    fn with_neighbours(&self, function: &str) -> String {
+        self.added(BEFORE).chain([function]).chain(self.added(AFTER)).collect::<Vec<_>>().join("\n\n")
     }
 
     /// The function with all that is added for it.
     pub fn text(&self) -> String {
         let last: String = self.added(&LAST).flat_map(|text| [text, "\n"]).collect();
-        format!("{}\n{}{last}", self.replacement(), if last.is_empty() { "" } else { "\n" })
+        format!("{}\n{}{last}", self.with_neighbours(&self.function), if last.is_empty() { "" } else { "\n" })
     }
 
-    /// The edits that put this in the place of `function`, or why that would break the module.
-    pub fn edits(&self, snapshot: &Snapshot, function: &PlacedItem) -> Result<Vec<TextEdit>, String> {
-        let name = Name::from_token(&snapshot.slice(function.name));
-        if snapshot.block_addresses().iter().any(|it| it.function == name && !function.range.contains_range(it.range)) {
-            return Err("a `blockaddress` outside the function names one of its blocks".to_owned());
+    /// The edits that put this in the place of `function`, or why that would change what the module does. `before` is
+    /// the function as LLVM prints it without passes.
+    pub fn edits(&self, snapshot: &Snapshot, function: &PlacedItem, before: &Self) -> Result<Vec<TextEdit>, String> {
+        if let Some(symbol) = &self.clash {
+            return Err(format!("the passes use `{symbol}`, and the module has something else under that name"));
         }
-        let mut edits = vec![Edit::Replace(function.range, self.replacement())];
+        self.surroundings.check(&before.surroundings, snapshot, function)?;
+        let text = comments::carry_over(snapshot, function, &self.function);
+        let mut edits = vec![Edit::Replace(function.range, self.with_neighbours(&text))];
         for kind in LAST {
             let lines: String = self.added(&[kind]).flat_map(|text| ["\n", text]).collect();
+            if lines.is_empty() {
+                continue;
+            }
             let (neighbour, gap) = match snapshot.items_where(|it| it == kind).last() {
-                Some(item) => (Some(item), ""),
-                None => (snapshot.items_where(|_| true).last(), "\n"),
+                Some(item) => (item, ""),
+                None => (snapshot.items_where(|_| true).last().unwrap_or(*function), "\n"),
             };
-            let end = neighbour.filter(|_| !lines.is_empty()).map(|it| TextRange::empty(it.range.end()));
-            edits.extend(end.map(|end| Edit::Replace(end, format!("{gap}{lines}"))));
+            edits.push(Edit::Replace(TextRange::empty(neighbour.range.end()), format!("{gap}{lines}")));
         }
         Ok(crate::text_edits(snapshot, &edits))
     }
 }
 
-/// From the printed module's names to the document's.
-struct Names<'a> {
-    snapshot: &'a Snapshot,
-    standalone: &'a Standalone,
-    printed: &'a Snapshot,
-    known: FxHashMap<Symbol, Name>,
-    /// The document's attribute groups, by their attributes.
-    groups: FxHashMap<Vec<String>, Name>,
-    /// The items of the printed module that have got a new name, and are still to be copied.
-    missing: VecDeque<PlacedItem>,
-    taken: FxHashSet<Symbol>,
-    next_numbers: FxHashMap<Namespace, u32>,
-}
-
-impl<'a> Names<'a> {
-    fn new(snapshot: &'a Snapshot, standalone: &'a Standalone, printed: &'a Snapshot) -> Self {
-        let mut known = FxHashMap::default();
-        let list = printed.definition(&Symbol::named(Namespace::Metadata, NODE_LIST)).map(|it| printed.slice(it.range));
-        let list = ll_syntax::parse(&list.unwrap_or_default());
-        let tuple = list.root().nodes().next().and_then(|it| it.node(Kind::MetadataTuple));
-        for (entry, &old) in tuple.into_iter().flat_map(Node::children).filter_map(Value::of).zip(&standalone.nodes) {
-            if let Value::Reference(new) = entry {
-                known.entry(Symbol::new(Namespace::Metadata, Name::Number(new))).or_insert(Name::Number(old));
-            }
-        }
-        let mut groups = FxHashMap::default();
-        let symbols =
-            snapshot.items_where(|kind| kind == ItemKind::AttributeGroup).filter_map(|it| snapshot.symbol_of(&it));
-        symbols.for_each(|symbol| _ = groups.entry(attributes(snapshot, &symbol)).or_insert(symbol.name));
-        let (missing, taken, next_numbers) = Default::default();
-        Names { snapshot, standalone, printed, known, groups, missing, taken, next_numbers }
+/// The edits that give the printed function the linkage of the original. It was exported for the passes, and they have
+/// not seen who else may compare its address.
+fn own_linkage(
+    printed: &Snapshot,
+    result: &PlacedItem,
+    snapshot: &Snapshot,
+    function: &PlacedItem,
+) -> Option<Vec<TextEdit>> {
+    let (new, old) = (printed.parse_header(result), snapshot.parse_header(function));
+    let (new, old) = (new.item()?, old.item()?);
+    let mut edits = vec![TextEdit { range: prefix_range(new), text: snapshot.slice(prefix_range(old)).into_owned() }];
+    if old.attribute(Keyword::LocalUnnamedAddr).is_none() {
+        edits.extend(new.attribute(Keyword::LocalUnnamedAddr).map(|inferred| removal(printed, inferred.range())));
     }
-
-    fn in_document(&mut self, symbol: &Symbol) -> Name {
-        if let Some(name) = self.known.get(symbol) {
-            return name.clone();
-        }
-        let name = self.existing(symbol).unwrap_or_else(|| {
-            self.missing.extend(self.printed.definition(symbol));
-            self.fresh(symbol)
-        });
-        self.known.insert(symbol.clone(), name.clone());
-        name
-    }
-
-    fn existing(&self, symbol: &Symbol) -> Option<Name> {
-        if symbol.namespace == Namespace::AttributeGroup {
-            return self.groups.get(&attributes(self.printed, symbol)).cloned();
-        }
-        if let Some(number) = symbol.name.text()?.strip_prefix(UNNAMED).and_then(|number| number.parse().ok()) {
-            return Some(Name::Number(number));
-        }
-        // What a pass declares, it means by its name. What it defines only happens to have one.
-        let is_declared = self.printed.definition(symbol).is_some_and(|item| {
-            self.printed.signature(&item).and_then(|it| it.global()).is_some_and(|it| it.is_declaration)
-        });
-        let is_same = is_declared || self.standalone.symbols.contains(symbol);
-        (is_same && self.snapshot.definition(symbol).is_some()).then(|| symbol.name.clone())
-    }
-
-    fn fresh(&mut self, symbol: &Symbol) -> Name {
-        let (snapshot, namespace) = (self.snapshot, symbol.namespace);
-        let mut take = |name: &Name| {
-            let symbol = Symbol::new(namespace, name.clone());
-            snapshot.definition(&symbol).is_none() && self.taken.insert(symbol)
-        };
-        let kind = match namespace {
-            Namespace::Metadata => ItemKind::Metadata,
-            Namespace::AttributeGroup => ItemKind::AttributeGroup,
-            _ => {
-                let stem = symbol.name.text().unwrap_or("unnamed");
-                let spelled = |count| if count == 0 { stem.to_owned() } else { format!("{stem}.{count}") };
-                return (0..u32::MAX)
-                    .map(|count| Name::Text(spelled(count).into()))
-                    .find(take)
-                    .unwrap_or(Name::Number(0));
-            }
-        };
-        let next = self.next_numbers.entry(namespace).or_insert_with(|| {
-            match snapshot.items_where(|it| it == kind).last().and_then(|it| snapshot.symbol_of(&it)) {
-                Some(Symbol { name: Name::Number(last), .. }) => last,
-                _ => 0,
-            }
-        });
-        while !take(&Name::Number(*next)) {
-            *next = next.wrapping_add(1);
-        }
-        Name::Number(*next)
-    }
-}
-
-fn attributes(snapshot: &Snapshot, group: &Symbol) -> Vec<String> {
-    let mut attributes = crate::properties::group_members(snapshot, group);
-    attributes.sort();
-    attributes
-}
-
-/// The function was exported for the passes, and they have not seen who else may compare its address.
-fn with_own_linkage(text: &str, original: &str) -> Option<String> {
-    let [new, old] =
-        [text, original].map(|text| ll_syntax::items(text).first().map(|item| ll_syntax::parse_header(text, item)));
-    let (new, old) = (new?, old?);
-    let [new, old] = [&new, &old].map(|parse| parse.root().nodes().next()?.node(Kind::Header));
-    let (new, old) = (new?, old?);
-    let mut edits = vec![TextEdit { range: prefix_range(new), text: original[prefix_range(old)].to_owned() }];
-    let inferred =
-        new.attribute(Keyword::LocalUnnamedAddr).filter(|_| old.attribute(Keyword::LocalUnnamedAddr).is_none());
-    edits.extend(inferred.map(|it| removal(text, it.range())));
-    Some(edited(text, edits))
+    Some(edits)
 }
 
 /// LLVM 19 and later print debug records, and reject a module that has debug intrinsics as well.
 fn uses_debug_records(snapshot: &Snapshot, standalone: &Standalone) -> bool {
     let is_declared = |name| snapshot.definition(&Symbol::named(Namespace::Global, name)).is_some();
-    let has_intrinsics =
-        standalone.text.contains("@llvm.dbg.") || ["llvm.dbg.value", "llvm.dbg.declare"].into_iter().any(is_declared);
-    !has_intrinsics || standalone.text.contains("#dbg_")
+    let is_used = |name| standalone.reach.contains(&Symbol::named(Namespace::Global, name));
+    let intrinsics = ["llvm.dbg.value", "llvm.dbg.declare", "llvm.dbg.assign", "llvm.dbg.label", "llvm.dbg.addr"];
+    if intrinsics.into_iter().any(is_used) {
+        return false;
+    }
+    let has_records = || ll_syntax::tokens(&standalone.text).any(|token| token.kind == Kind::Hash);
+    !intrinsics.into_iter().any(is_declared) || has_records()
 }
 
 fn with_debug_intrinsics(text: &str) -> String {
@@ -221,7 +137,7 @@ fn with_debug_intrinsics(text: &str) -> String {
         edits.extend(element.node().filter(|it| it.kind() == Kind::DebugRecord).and_then(call));
         matches!(element.kind(), Kind::Function | Kind::Body)
     });
-    edited(text, edits)
+    crate::apply(text, &edits)
 }
 
 #[cfg(test)]
@@ -263,7 +179,8 @@ attributes #1 = { noreturn }
         for fixture in fixtures(text) {
             let (snapshot, function) = (&fixture.document, fixture.document.item_at(fixture.cursor).unwrap());
             let standalone = Standalone::new(snapshot, &function, Purpose::Passes { with_callees: false });
-            let edits = Transplant::new(snapshot, &function, &standalone, printed).unwrap().edits(snapshot, &function);
+            let result = Transplant::new(snapshot, &function, &standalone, printed).unwrap();
+            let edits = result.edits(snapshot, &function, &result);
             expect![[r#"
                 @table = global i8 0
                 @3 = global i8 0

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use ll_analysis::PlacedItem;
 use ll_ide::excerpt::Draft;
 use ll_ide::workbench::{self, Graph, Listing, Purpose, Standalone, Transplant};
-use ll_llvm::{CompileOptions, Control, Emit, Failure};
+use ll_llvm::{CompileOptions, Control, Emit, Failure, TargetOptions};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
@@ -150,6 +150,7 @@ pub async fn optimize(session: &Arc<Session>, arguments: ViewArguments) -> Resul
     ensure!(!passes.is_empty(), "name the passes to run, such as `instcombine` or `default<O2>`");
     let (sender, edits) = std::sync::mpsc::channel();
     let view = with_llvm(session, arguments, move |subject, builder, options, control| {
+        let options = CompileOptions { target: own_target(options.target), ..options };
         // The original goes through LLVM too, so that the two differ only in what the passes have done.
         let run = |passes| {
             let options = CompileOptions { emit: Emit::Text, optimization: None, passes, ..options.clone() };
@@ -159,8 +160,8 @@ pub async fn optimize(session: &Arc<Session>, arguments: ViewArguments) -> Resul
             result.context("the passes have removed or renamed the function")
         };
         let (after, before) = (run(Some(passes.clone()))?, run(None)?);
-        if applies && after != before {
-            _ = sender.send(subject.edit(builder, &after, control).context("cannot apply the result")?);
+        if applies && after.text() != before.text() {
+            _ = sender.send(subject.edit(builder, &before, &after, control).context("cannot apply the result")?);
         }
         Ok(json!({ "before": before.text(), "after": after.text() }))
     })
@@ -169,6 +170,12 @@ pub async fn optimize(session: &Arc<Session>, arguments: ViewArguments) -> Resul
         session.apply_edit(edit).await?;
     }
     Ok(view)
+}
+
+/// The result of passes may go into the text, so it is for the module's own target. A processor that was chosen for
+/// another target means nothing there.
+fn own_target(settings: TargetOptions) -> TargetOptions {
+    if settings.triple.is_some() { TargetOptions::default() } else { settings }
 }
 
 impl Subject<'_> {
@@ -191,9 +198,15 @@ impl Subject<'_> {
     }
 
     /// The passes have seen only part of the module, so LLVM judges the whole of it as it would be.
-    fn edit(&self, builder: &Builder, result: &Transplant, control: Control) -> Result<WorkspaceEdit> {
+    fn edit(
+        &self,
+        builder: &Builder,
+        before: &Transplant,
+        result: &Transplant,
+        control: Control,
+    ) -> Result<WorkspaceEdit> {
         let edit = self.module.read(|snapshot| {
-            let edits = result.edits(snapshot, &self.function).map_err(|reason| anyhow!(reason));
+            let edits = result.edits(snapshot, &self.function, before).map_err(|reason| anyhow!(reason));
             edits.map(|edits| self.module.workspace_edit(snapshot, self.reader.abilities, edits))
         })??;
         let fault = |change: &dyn Fn(Draft) -> Draft| -> Result<_> {
