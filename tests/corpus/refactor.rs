@@ -33,6 +33,14 @@ pub fn valid_files(llvm: &Llvm) -> Vec<(PathBuf, String)> {
     files.into_iter().map(|(text, path)| (path, text)).collect()
 }
 
+/// Only naming may be refused, and only for a test's checks.
+fn edits_of(action: Action, document: &Document) -> Vec<TextEdit> {
+    action.run(document, None, "").unwrap_or_else(|reason| {
+        assert!(action == Action::NameValues && reason.starts_with("the check on line"), "{action:?}: {reason}");
+        Vec::new()
+    })
+}
+
 fn offsets_of(text: &str, kinds: &[Kind], random: &mut fastrand::Rng, count: usize) -> Vec<TextSize> {
     random
         .choose_multiple(ll_syntax::tokens(text).filter(|it| kinds.contains(&it.kind)).map(|it| it.start.into()), count)
@@ -60,7 +68,7 @@ fn llvm_accepts_every_result() {
             StripDebugInfo,
             OpaquePointers,
         ] {
-            results.push((action.title().to_owned(), action.run(&document, None, "").unwrap()));
+            results.push((action.title().to_owned(), edits_of(action, &document)));
         }
         for (kinds, name) in [
             (&[Kind::Local, Kind::Label][..], "new name"),
@@ -135,7 +143,7 @@ fn the_meaning_is_kept() {
             Action::RemoveUnusedAttributes,
             Action::OpaquePointers,
         ] {
-            apply(&|document, _| action.run(document, None, "").unwrap());
+            apply(&|document, _| edits_of(action, document));
         }
         let before = canonical(text, "strip-nondebug");
         let is_same = canonical(&new, "strip-nondebug") == before && !before.is_empty();
@@ -149,13 +157,10 @@ fn the_meaning_is_kept() {
     let edits = Action::StripDebugInfo.run(&Document::new(&text, Options::default()), None, "").unwrap();
     folder.write("ours.ll", ll_ide::apply(&text, &edits));
     folder.write("debug.ll", &text);
-    let code = |file, options: &[&str]| {
-        let printed = folder.run_program("opt-22", &[&["-S", file], options].concat()).succeeds().stdout;
-        // LLVM leaves the flags, so the nodes have other numbers.
-        let lines = printed.lines().filter(|line| !line.starts_with(['!', ';']));
-        lines
-            .map(|line| line.split(" !").map(|part| part.trim_start_matches(char::is_numeric)).collect())
-            .collect::<Vec<String>>()
+    let printed = |file, options: &[&str]| {
+        let module = folder.run_program("opt-22", &[&["-S", file], options].concat()).succeeds().stdout;
+        // The first line has the name of the file.
+        module.split_once('\n').unwrap().1.to_owned()
     };
-    assert!(code("ours.ll", &[]) == code("debug.ll", &["--strip-debug"]));
+    assert!(printed("ours.ll", &[]) == printed("debug.ll", &["--strip-debug"]));
 }

@@ -1,5 +1,9 @@
 //! Refactorings. Each gives the fewest edits that it can, so comments and layout stay.
 
+mod assembly;
+mod block_comments;
+mod check_lines;
+mod comments;
 mod delete;
 mod lists;
 mod merge_metadata;
@@ -7,16 +11,23 @@ mod naming;
 mod numbering;
 mod properties;
 mod rename;
+mod strings;
 mod strip_debug_info;
 mod unused;
 
 use ll_analysis::{Edit, Function, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, TextSize};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+pub(crate) use comments::keeping_comments;
+pub(crate) use lists::{is_whole, without_items};
 pub(crate) use numbering::renumber;
 pub use rename::{prepare_rename, rename};
 
+use self::check_lines::CheckLines;
+use self::numbering::Numbering;
+use crate::navigate::{LocalUse, local_uses};
 use crate::text_edit::{TextEdit, text_edits};
 
 /// The refactorings that apply at the cursor. Adding one is a function and a line here.
@@ -41,7 +52,8 @@ struct Assists<'a> {
 impl Assists<'_> {
     fn add(&mut self, title: impl Into<String>, edits: impl FnOnce() -> Vec<Edit>) {
         let title = title.into();
-        let edits = (self.is_wanted)(&title).then(|| text_edits(self.snapshot, &edits()));
+        let edits =
+            (self.is_wanted)(&title).then(|| text_edits(self.snapshot, &keeping_comments(self.snapshot, edits())));
         self.found.push(Assist { title, edits });
     }
 }
@@ -97,38 +109,61 @@ impl Action {
 
     /// An action on a function takes the one at `offset`, or else all. The error is a message for the user.
     pub fn run(self, snapshot: &Snapshot, offset: Option<TextSize>, value: &str) -> Result<Vec<TextEdit>, String> {
-        let edits = match self {
-            Action::AddAttribute => properties::add_attribute(snapshot, offset, value)?,
-            Action::OpaquePointers if snapshot.llvm().is_some_and(|llvm| llvm < 15) => {
-                return Err("`ptr` needs LLVM 15 or later".to_owned());
-            }
-            _ => self.edits(snapshot, offset),
-        };
-        Ok(text_edits(snapshot, &edits))
+        Ok(text_edits(snapshot, &keeping_comments(snapshot, self.edits(snapshot, offset, value)?)))
     }
 
-    fn edits(self, snapshot: &Snapshot, offset: Option<TextSize>) -> Vec<Edit> {
-        let in_functions = |refactor: fn(&Snapshot, &_, &Function) -> Vec<Edit>| {
-            let here = offset.and_then(|offset| snapshot.item_at(offset)).filter(|item| item.kind == ItemKind::Define);
-            let items =
-                here.map_or_else(|| snapshot.items_where(|kind| kind == ItemKind::Define).collect(), |it| vec![it]);
-            let edits = |item| snapshot.with_function(item, |function| refactor(snapshot, item, function));
-            items.iter().inspect(|_| snapshot.stop_if_stale()).filter_map(edits).flatten().collect()
-        };
+    fn edits(self, snapshot: &Snapshot, offset: Option<TextSize>, value: &str) -> Result<Vec<Edit>, String> {
         let (declarations, groups, nodes) = (unused::DECLARATIONS, ItemKind::AttributeGroup, ItemKind::Metadata);
-        match self {
-            Action::Renumber => in_functions(|snapshot, item, function| renumber(snapshot, item, function).0),
-            Action::NameValues => in_functions(naming::name_all),
+        Ok(match self {
+            Action::Renumber => {
+                in_functions(snapshot, offset, |_, numbering| Ok(numbering.closing_gaps().apply().edits))?
+            }
+            Action::NameValues => {
+                let checks = CheckLines::of(snapshot);
+                in_functions(snapshot, offset, |item, numbering| naming::name_all(item, numbering, &checks))?
+            }
             Action::RemoveUnused => unused::remove(snapshot, &[&declarations[..], &[groups, nodes]].concat()),
             Action::RemoveUnusedDeclarations => unused::remove(snapshot, &declarations),
             Action::RemoveUnusedAttributes => unused::remove(snapshot, &[groups]),
             Action::RemoveUnusedMetadata => unused::remove(snapshot, &[nodes]),
             Action::MergeMetadata => merge_metadata::merge(snapshot),
             Action::StripDebugInfo => strip_debug_info::strip(snapshot),
+            Action::OpaquePointers if snapshot.llvm().is_some_and(|llvm| llvm < 15) => {
+                return Err("`ptr` needs LLVM 15 or later".to_owned());
+            }
             Action::OpaquePointers => crate::fixes::opaque_pointers(snapshot).edits,
-            Action::AddAttribute => Vec::new(),
-        }
+            Action::AddAttribute => properties::add_attribute(snapshot, offset, value)?,
+        })
     }
+}
+
+/// Refactors the function at `offset`, or else all.
+fn in_functions(
+    snapshot: &Snapshot,
+    offset: Option<TextSize>,
+    refactor: impl Fn(&PlacedItem, Numbering) -> Result<Vec<Edit>, String>,
+) -> Result<Vec<Edit>, String> {
+    if let Some(item) = offset.and_then(|offset| snapshot.item_at(offset)).filter(|it| it.kind == ItemKind::Define) {
+        let edits = snapshot.with_function(&item, |it| refactor(&item, Numbering::new(snapshot, &item, it)));
+        return edits.unwrap_or(Ok(Vec::new()));
+    }
+    // One search of the module, in place of one for each function.
+    let mut addresses = FxHashMap::<_, Vec<_>>::default();
+    for address in snapshot.block_addresses() {
+        addresses.entry(address.function.clone()).or_default().push(LocalUse::from(&address));
+    }
+    let mut edits = Vec::new();
+    for item in snapshot.items_where(|kind| kind == ItemKind::Define) {
+        snapshot.stop_if_stale();
+        let own_addresses = snapshot.symbol_of(&item).and_then(|symbol| addresses.remove(&symbol.name));
+        let in_function = |function: &Function| {
+            let mut uses = local_uses(snapshot, &item, function, |_| true, false);
+            uses.extend(own_addresses.unwrap_or_default());
+            refactor(&item, Numbering::with_uses(snapshot, function, uses))
+        };
+        edits.extend(snapshot.with_function(&item, in_function).transpose()?.unwrap_or_default());
+    }
+    Ok(edits)
 }
 
 /// On the name of an item, the commands that clean up its kind.
@@ -142,7 +177,9 @@ fn clean_ups(snapshot: &Snapshot, offset: TextSize, assists: &mut Assists) -> Op
         ItemKind::Metadata if symbol.name.text() == Some("llvm.dbg.cu") => &[Action::StripDebugInfo],
         _ => &[],
     };
-    actions.iter().for_each(|action| assists.add(action.title(), || action.edits(snapshot, None)));
+    actions
+        .iter()
+        .for_each(|action| assists.add(action.title(), || action.edits(snapshot, None, "").unwrap_or_default()));
     Some(())
 }
 
@@ -172,6 +209,28 @@ mod fixture {
             let mut edits = assists(&it.document, it.cursor, &|it| it == title).into_iter().filter_map(|it| it.edits);
             edits.next().unwrap_or_else(|| panic!("only {:?}", titles(before)))
         });
+    }
+
+    #[track_caller]
+    pub fn check_rename(typed: &str, before: &str, after: &str) {
+        check(before, after, |it| rename(&it.document, it.cursor, typed).unwrap());
+    }
+
+    /// Renames to `new`, which must reach each `«old»` and nothing else.
+    #[track_caller]
+    pub fn check_places(text: &str) {
+        let is_outside = |index: &usize| index.is_multiple_of(2);
+        let parts =
+            text.split(['«', '»']).enumerate().map(|(index, part)| if is_outside(&index) { part } else { "new" });
+        check_rename("new", text, &parts.collect::<String>().replace('¦', ""));
+    }
+
+    #[track_caller]
+    pub fn check_refusal(typed: &str, text: &str, words: &str) {
+        for fixture in fixtures(text) {
+            let message = rename(&fixture.document, fixture.cursor, typed).unwrap_err();
+            assert!(message.contains(words), "{message}");
+        }
     }
 
     pub fn titles(text: &str) -> Vec<String> {

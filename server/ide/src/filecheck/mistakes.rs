@@ -9,7 +9,7 @@ use super::{LIT_KEYWORDS, Line, SUFFIXES, Script, with_script};
 const SKIPPED: &str = "FileCheck takes the line for a plain comment, so it checks nothing";
 
 pub fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    with_script(snapshot, find).unwrap_or_default()
+    with_script(snapshot, snapshot.range(), find).unwrap_or_default()
 }
 
 fn find(script: &Script) -> Vec<Diagnostic> {

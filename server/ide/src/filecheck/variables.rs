@@ -1,9 +1,11 @@
-//! `[[NAME:pattern]]` and `[[NAME]]`. A use means the last definition above it that FileCheck sees in the same run.
+//! `[[NAME:pattern]]` and `[[NAME]]`. A use means the last definition above it that FileCheck sees in the same run,
+//! or else the run's `-DNAME=value`.
 
 use ll_analysis::Snapshot;
-use ll_syntax::{TextRange, TextSize, span};
+use ll_syntax::{TextRange, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::runs::{Run, Word};
 use super::{Line, Script, with_script};
 use crate::navigate::Occurrence;
 use crate::text_edit::TextEdit;
@@ -23,14 +25,18 @@ fn is_name(text: &str) -> bool {
 }
 
 pub(super) fn pieces<'a>(line: &Line<'a>) -> Vec<Piece<'a>> {
+    if line.is_literal { Vec::new() } else { pieces_of(Word { text: line.rest, start: line.rest_start }) }
+}
+
+pub(super) fn pieces_of<'a>(pattern: Word<'a>) -> Vec<Piece<'a>> {
     let mut found = Vec::new();
     let mut add = |text: &'a str, is_variable, is_definition| {
-        let start = text.as_ptr().addr() - line.rest.as_ptr().addr();
-        let range = span(start, start + text.len()) + line.rest_start;
         let is_valid = if is_variable { is_name(text) } else { !text.is_empty() };
-        found.extend(is_valid.then_some(Piece { range, text, is_variable, is_definition }));
+        if is_valid {
+            found.push(Piece { range: pattern.part(text).range(), text, is_variable, is_definition });
+        }
     };
-    let mut rest = if line.is_literal { "" } else { line.rest };
+    let mut rest = pattern.text;
     while let Some(start) = rest.as_bytes().windows(2).position(|pair| pair == b"{{" || pair == b"[[") {
         rest = &rest[start..];
         if rest.starts_with("[[[") {
@@ -53,16 +59,39 @@ pub(super) fn pieces<'a>(line: &Line<'a>) -> Vec<Piece<'a>> {
             defined.inspect(|name| add(name.trim(), true, true));
             match numeric {
                 None => add(after, defined.is_none(), false),
-                Some(_) => {
-                    let words = after.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && !"_$@".contains(c));
-                    let names = words
-                        .filter(|word| !word.ends_with('('))
-                        .map(|word| word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-                    names.for_each(|name| add(name, true, false));
-                }
+                Some(_) => operands(after).for_each(|name| add(name, true, false)),
             }
         }
     }
+    found
+}
+
+/// The words of a numeric expression, apart from the functions that it calls.
+fn operands(expression: &str) -> impl Iterator<Item = &str> {
+    expression
+        .split_inclusive(|c: char| !c.is_ascii_alphanumeric() && !"_$@".contains(c))
+        .filter(|word| !word.ends_with('('))
+        .map(|word| word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
+}
+
+/// The variables in `NAME=value` or `#%x,NAME=OTHER+1`, as given to `-D`.
+fn pieces_of_definition<'a>(option: Word<'a>) -> Vec<Piece<'a>> {
+    let Some((target, value)) = option.text.split_once('=') else { return Vec::new() };
+    let variable = |text: &'a str, is_definition| Piece {
+        range: option.part(text).range(),
+        text,
+        is_variable: true,
+        is_definition,
+    };
+    let mut found = Vec::new();
+    match target.strip_prefix('#') {
+        Some(numeric) => {
+            found.extend(operands(value).map(|name| variable(name, false)));
+            found.push(variable(numeric.rsplit(',').next().unwrap_or(numeric).trim(), true));
+        }
+        None => found.push(variable(target, true)),
+    }
+    found.retain(|piece| is_name(piece.text));
     found
 }
 
@@ -88,64 +117,93 @@ pub struct Variable {
     pub occurrences: Vec<Occurrence>,
     /// The other names that are in use while this one is.
     neighbours: FxHashSet<String>,
+    /// With `--enable-var-scope`, only a name that starts with `$` outlives a `CHECK-LABEL`.
+    needs_dollar: bool,
 }
 
 pub fn variable_at(snapshot: &Snapshot, offset: TextSize) -> Option<Variable> {
     // Nearly every request is about something else, and should not pay for reading the file.
     let line = crate::line_range(snapshot.text(), offset);
-    let before = snapshot
-        .slice(Some(TextRange::new(line.start().min(offset), offset)).filter(|it| it.len() < (64 << 10).into())?);
-    with_script(Some(snapshot).filter(|_| before.contains("[["))?, |script| find(script, offset))?
+    let before = TextRange::new(line.start().min(offset), offset);
+    if before.len() >= (64 << 10).into() {
+        return None;
+    }
+    let before = snapshot.slice(before);
+    if !before.contains("[[") && !before.contains("-D") {
+        return None;
+    }
+    with_script(snapshot, snapshot.range(), |script| find(script, offset))?
+}
+
+/// For each call of FileCheck, the variables that it reads, in its order: first those on its command line.
+fn variables_by_run<'a>(script: &Script<'a>) -> Vec<Vec<Piece<'a>>> {
+    let checks: Vec<_> = script.lines.iter().filter(|line| script.is_check(line) && line.rest.contains("[[")).collect();
+    let in_lines = |is_read: &dyn Fn(&str) -> bool| -> Vec<_> {
+        checks.iter().filter(|line| is_read(line.prefix())).flat_map(|line| pieces(line)).collect()
+    };
+    let on_command_line = |run: &Run<'a>| -> Vec<_> {
+        let definitions = run.definitions.iter().flat_map(|it| pieces_of_definition(*it));
+        definitions.chain(run.forbidden.iter().flat_map(|it| pieces_of(*it))).collect()
+    };
+    let mut runs = Vec::new();
+    for run in &script.runs.calls {
+        let mut read = on_command_line(run);
+        read.extend(in_lines(&|prefix| run.may_read(prefix)));
+        runs.push(read);
+    }
+    // A prefix that no run names is a run of its own.
+    let mut lone = FxHashMap::<&str, Vec<_>>::default();
+    for line in checks.iter().filter(|line| !script.runs.calls.iter().any(|run| run.may_read(line.prefix()))) {
+        lone.entry(line.prefix()).or_default().extend(pieces(line));
+    }
+    runs.extend(lone.into_values());
+    runs.iter_mut().for_each(|run| run.retain(|piece| piece.is_variable));
+    runs
 }
 
 fn find(script: &Script, offset: TextSize) -> Option<Variable> {
-    let checks = script.lines.iter().filter(|line| script.is_check(line));
-    let all =
-        checks.flat_map(|line| pieces(line).into_iter().filter(|it| it.is_variable).map(|it| (line.prefix(), it)));
-    let all: Vec<_> = all.collect();
-    let (_, wanted) = all.iter().find(|(_, piece)| piece.range.contains_inclusive(offset))?;
-    let same: Vec<_> = all.iter().filter(|(_, piece)| piece.text == wanted.text).collect();
+    let runs = variables_by_run(script);
+    let wanted = runs.iter().flatten().find(|piece| piece.range.contains_inclusive(offset))?;
 
-    // A prefix that no run names is a run of its own.
-    let mut runs: Vec<Vec<&str>> =
-        script.runs.prefixes.iter().map(|run| run.iter().map(String::as_str).collect()).collect();
-    let lone: FxHashSet<_> = same.iter().map(|it| it.0).filter(|prefix| !script.runs.knows(prefix)).collect();
-    runs.extend(lone.into_iter().map(|prefix| vec![prefix]));
-    let mut links = FxHashMap::<usize, Vec<usize>>::default();
+    let mut links = FxHashMap::<TextRange, Vec<&Piece>>::default();
     for run in &runs {
-        let mut seen = same.iter().enumerate().filter(|(_, (prefix, _))| run.contains(prefix));
-        // Without a definition, the value is from FileCheck's command line.
-        let Some((mut last, _)) = seen.next() else { continue };
-        for (index, (_, piece)) in seen {
+        let mut same = run.iter().filter(|piece| piece.text == wanted.text);
+        // Uses without a definition still mean one thing.
+        let Some(mut last) = same.next() else { continue };
+        for piece in same {
             if piece.is_definition {
-                last = index;
+                last = piece;
             } else {
-                links.entry(index).or_default().push(last);
-                links.entry(last).or_default().push(index);
+                links.entry(piece.range).or_default().push(last);
+                links.entry(last.range).or_default().push(piece);
             }
         }
     }
-    let (mut members, mut pending) =
-        (FxHashSet::default(), Vec::from_iter(same.iter().position(|it| it.1.range == wanted.range)));
-    while let Some(index) = pending.pop() {
-        if members.insert(index) {
-            pending.extend(links.remove(&index).unwrap_or_default());
+    let (mut members, mut occurrences, mut pending) = (FxHashSet::default(), Vec::new(), vec![wanted]);
+    while let Some(piece) = pending.pop() {
+        if members.insert(piece.range) {
+            occurrences.push(Occurrence { range: piece.range, is_definition: piece.is_definition });
+            pending.extend(links.remove(&piece.range).unwrap_or_default());
         }
     }
-    let own: Vec<_> = same.iter().enumerate().filter(|(index, _)| members.contains(index)).map(|(_, it)| *it).collect();
-    let (start, end) = (own.first()?.1.range.start(), own.last()?.1.range.end());
-    runs.retain(|run| own.iter().any(|(prefix, _)| run.contains(prefix)));
+    occurrences.sort_by_key(|it| it.range.start());
+
     // A name is free if its next occurrence defines it anew, after this one's last.
-    let (mut met, mut neighbours) = (FxHashSet::default(), FxHashSet::default());
-    for (prefix, piece) in all.iter().filter(|(_, piece)| piece.range.start() > start && piece.text != wanted.text) {
-        let is_live = piece.range.start() < end || !piece.is_definition;
-        if runs.iter().any(|run| run.contains(prefix)) && met.insert(piece.text) && is_live {
-            neighbours.insert(piece.text.to_owned());
+    let mut neighbours = FxHashSet::default();
+    for run in &runs {
+        let is_member = |piece: &Piece| members.contains(&piece.range);
+        let (Some(first), Some(last)) = (run.iter().position(is_member), run.iter().rposition(is_member)) else {
+            continue;
+        };
+        let mut met = FxHashSet::default();
+        for (index, piece) in run.iter().enumerate().skip(first) {
+            if piece.text != wanted.text && met.insert(piece.text) && (index < last || !piece.is_definition) {
+                neighbours.insert(piece.text.to_owned());
+            }
         }
     }
-    let occurrences =
-        own.iter().map(|(_, it)| Occurrence { range: it.range, is_definition: it.is_definition }).collect();
-    Some(Variable { range: wanted.range, occurrences, neighbours })
+    let needs_dollar = wanted.text.starts_with('$') && script.runs.calls.iter().any(|run| run.has_scopes);
+    Some(Variable { range: wanted.range, occurrences, neighbours, needs_dollar })
 }
 
 impl Variable {
@@ -155,6 +213,8 @@ impl Variable {
             return Err("a FileCheck variable has only letters, digits and `_`, and starts with no digit".to_owned());
         } else if self.neighbours.contains(new) {
             return Err(format!("`{new}` is in use in the same checks"));
+        } else if self.needs_dollar && !new.starts_with('$') {
+            return Err("with `--enable-var-scope`, a variable without `$` ends at the next label".to_owned());
         }
         Ok(self.occurrences.iter().map(|it| TextEdit { range: it.range, text: new.to_owned() }).collect())
     }
@@ -186,6 +246,29 @@ mod tests {
         let runs = "; RUN: FileCheck --check-prefixes=ALL,A\n; RUN: FileCheck --check-prefixes=ALL,B\n";
         check(&format!("{runs}; A: [[«X»:.*]]\n; B: [[X:.*]]\n; A: [[«¦X»]]\n; B: [[X]]"));
         check(&format!("{runs}; A: [[«X»:.*]]\n; B: [[«X»:.*]]\n; ALL: [[«¦X»]]"));
+    }
+
+    #[test]
+    fn a_definition_may_be_on_the_command_line() {
+        check(
+            "; RUN: cc -DT=a %s | FileCheck %s -D«T»=a\n; RUN: FileCheck %s \\\n; RUN: '-D«T»=a b'\n; CHECK: [[«¦T»]] [[T:.*]]",
+        );
+        check("; RUN: FileCheck %s -D#%x,«¦N»=1 -D '#M=«N»+1' --implicit-check-not='[[#«N»]]'\n; CHECK: [[#«N»]]");
+        check("; RUN: FileCheck -D«T»=a\n; RUN: FileCheck -DT=a --check-prefix B\n; CHECK: [[«¦T»]]\n; B: [[T]]");
+        check(
+            "; DEFINE: %{go} = FileCheck --check-prefix=%{p}\n; REDEFINE: %{p} = B\n; RUN: %{go} -D«T»=a\n; B: [[«¦T»]]",
+        );
+        assert!(check("; CHECK: [[«¦A»]] [[B]]\n; RUN: FileCheck -DB=b -D«A»=a").rename("B").is_err());
+    }
+
+    #[test]
+    fn a_directive_may_stand_anywhere_in_a_line() {
+        check(
+            "; RUN: FileCheck\n; CHECK: [[«¦X»:.*]]\n; TODO: CHECK-COUNT-2: [[«X»]]\n/* CHECK: [[«X»]] */\n; COM: CHECK: [[X]]",
+        );
+        check(
+            "; RUN: FileCheck --comment-prefixes=RUN,NO\n; CHECK: [[«¦X»:.*]]\n; NO: CHECK: [[X]]\n; a.CHECK: [[«X»]]\n; a-CHECK: [[X]]",
+        );
     }
 
     #[test]

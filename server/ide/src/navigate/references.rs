@@ -1,6 +1,6 @@
 //! Every place where a name stands.
 
-use ll_analysis::{Function, Local, LocalKind, PlacedItem, Snapshot, Type};
+use ll_analysis::{BlockAddress, Function, Local, LocalKind, PlacedItem, Snapshot, StatementKind, Type};
 use ll_syntax::{Kind, Name, Namespace, Symbol, TextRange, TextSize};
 
 use crate::cursor::{LocalKey, Referent, referent_at};
@@ -21,6 +21,12 @@ pub(crate) struct LocalUse {
     pub statement: usize,
     /// Whether a block is expected. In a broken line, nobody knows.
     pub is_block: Option<bool>,
+}
+
+impl From<&BlockAddress> for LocalUse {
+    fn from(address: &BlockAddress) -> LocalUse {
+        LocalUse { name: address.block.clone(), range: address.block_range, statement: 0, is_block: Some(true) }
+    }
 }
 
 /// In the order of the text.
@@ -87,12 +93,15 @@ pub(crate) fn local_uses(
             statement,
             is_block: (!placed.statement.is_broken).then_some(it.ty == Type::LABEL),
         }));
-        if placed.statement.is_broken && placed.is_code() {
+        if placed.statement.is_broken && (placed.is_code() || placed.statement.kind == StatementKind::Annotation) {
             let text = snapshot.slice(placed.range());
             for token in ll_syntax::tokens(&text).filter(|token| token.kind == Kind::Local) {
                 let (name, range) = (Name::from_token(token.text(&text)), token.range() + placed.range().start());
                 let is_known = range == placed.focus() || placed.uses.iter().any(|it| it.range + placed.shift == range);
-                let is_type = || snapshot.definition(&Symbol::new(Namespace::Type, name.clone())).is_some();
+                // A number far more likely is a value.
+                let is_type = || {
+                    name.text().is_some() && snapshot.definition(&Symbol::new(Namespace::Type, name.clone())).is_some()
+                };
                 if is_wanted(&name) && !is_known && !is_type() {
                     found.push(LocalUse { name, range, statement, is_block: None });
                 }
@@ -101,12 +110,7 @@ pub(crate) fn local_uses(
     }
     if let Some(own) = snapshot.symbol_of(item).filter(|_| with_addresses) {
         let addresses = snapshot.block_addresses_of(&own).into_iter().filter(|it| is_wanted(&it.block));
-        found.extend(addresses.map(|it| LocalUse {
-            name: it.block,
-            range: it.block_range,
-            statement: 0,
-            is_block: Some(true),
-        }));
+        found.extend(addresses.map(|it| LocalUse::from(&it)));
     }
     found
 }

@@ -3,9 +3,10 @@
 use ll_analysis::{
     Cfg, Code, Edit, Function, LocalKind, Operation, PlacedItem, Point, Role, Snapshot, StatementKind, Type,
 };
-use ll_syntax::{ItemKind, Kind, Opcode, Shape, TextSize, ast};
+use ll_syntax::{ItemKind, Kind, Opcode, Shape, TextRange, TextSize, ast};
 
 use super::Assists;
+use super::block_comments;
 use super::lists::without_entries;
 use super::numbering::{Fate, Numbering, index_of};
 use crate::cursor::{statement_at, statement_index};
@@ -22,6 +23,10 @@ pub(super) fn instruction(
 ) -> Option<()> {
     let index = statement_index(snapshot, function, offset)?;
     let placed = &function.statements[index];
+    // What did not parse may be more than this instruction.
+    if placed.statement.is_broken {
+        return None;
+    }
     placed.opcode().filter(|it| !it.is_terminator() && !matches!(it.shape(), Shape::LandingPad | Shape::Pad))?;
     let Some(result) = function.locals.iter().find(|it| it.statement == index && it.kind == LocalKind::Result) else {
         assists.add("Delete the instruction", || {
@@ -30,8 +35,8 @@ pub(super) fn instruction(
         return None;
     };
     let delete = |fate| {
-        let mut edits = Numbering::new(function).with(result, fate).apply(snapshot, item).edits;
-        edits.extend(use_list_orders(snapshot, function).chain([Edit::Delete(placed.range())]));
+        let mut edits = Numbering::new(snapshot, item, function).with(result, fate).apply().edits;
+        edits.extend(use_list_orders(snapshot, function).into_iter().chain([Edit::Delete(placed.range())]));
         edits
     };
     let (name, ty) = (&result.name, function.type_of(result));
@@ -86,11 +91,19 @@ fn operands(snapshot: &Snapshot, function: &Function, index: usize) -> Option<Ve
 }
 
 /// An order of uses holds only for the uses that there were.
-fn use_list_orders<'a>(snapshot: &'a Snapshot, function: &'a Function) -> impl Iterator<Item = Edit> + 'a {
-    let own =
-        function.statements.iter().filter(|it| it.statement.kind == StatementKind::Annotation).map(|it| it.range());
-    let others = snapshot.items_where(|kind| kind == ItemKind::Other).map(|item| item.range);
-    own.chain(others).filter(|&range| crate::text::start_of(snapshot, range, 12) == "uselistorder").map(Edit::Delete)
+fn use_list_orders(snapshot: &Snapshot, function: &Function) -> Vec<Edit> {
+    let mut orders = Vec::new();
+    for placed in function.statements.iter().filter(|it| it.statement.kind == StatementKind::Annotation) {
+        if !placed.statement.is_broken && crate::text::start_of(snapshot, placed.range(), 12) == "uselistorder" {
+            orders.push(Edit::Delete(placed.range()));
+        }
+    }
+    for item in snapshot.items_where(|kind| kind == ItemKind::Other) {
+        let tree = snapshot.parse_alone(item.range);
+        let whole = tree.root().nodes().filter(|node| node.kind() == Kind::UseListOrder && !node.is_broken());
+        orders.extend(whole.map(|node| Edit::Delete(node.range())));
+    }
+    orders
 }
 
 pub(super) fn unreachable_block(
@@ -115,6 +128,13 @@ pub(super) fn unreachable_block(
             pending.extend(cfg.predecessors(block));
         }
     }
+    let has_broken_text = |block: usize| {
+        let statements = block_comments::first_statement(function, block)..function.blocks[block].statements.end;
+        function.statements[statements].iter().any(|it| it.statement.is_broken)
+    };
+    if (0..function.blocks.len()).any(|block| is_deleted[block] && has_broken_text(block)) {
+        return None;
+    }
     let addresses = snapshot.symbol_of(item).map(|symbol| snapshot.block_addresses_of(&symbol)).unwrap_or_default();
     if addresses.iter().any(|address| function.resolve(&address.block).is_some_and(|it| is_deleted[it.block])) {
         return None;
@@ -129,15 +149,13 @@ pub(super) fn unreachable_block(
 }
 
 fn without_blocks(snapshot: &Snapshot, item: &PlacedItem, function: &Function, is_deleted: &[bool]) -> Vec<Edit> {
-    let mut edits: Vec<_> = use_list_orders(snapshot, function).collect();
+    let mut edits = use_list_orders(snapshot, function);
     let mut emptied_phis = Vec::new();
-    for (block, &is_gone) in function.blocks.iter().zip(is_deleted) {
+    for (block_index, block) in function.blocks.iter().enumerate() {
         let statements = &function.statements[block.statements.clone()];
-        if is_gone {
-            let records = function.statements[..block.statements.start].iter().rev();
-            let records = records.take_while(|it| it.statement.kind == StatementKind::Annotation);
-            let range = records.chain(statements).map(|it| it.range()).reduce(|a, b| a.cover(b));
-            edits.extend(range.map(Edit::Delete));
+        if is_deleted[block_index] {
+            let end = function.statements[block.statements.end - 1].range().end();
+            edits.push(Edit::Delete(TextRange::new(block_comments::start_of(snapshot, function, block_index), end)));
             continue;
         }
         for (index, phi) in block.statements.clone().zip(statements).filter(|(_, it)| it.opcode() == Some(Opcode::Phi))
@@ -147,7 +165,7 @@ fn without_blocks(snapshot: &Snapshot, item: &PlacedItem, function: &Function, i
             };
             let entries: Vec<_> =
                 phi.uses.iter().filter(|it| it.role == Role::IncomingBlock).filter_map(entry).collect();
-            if !entries.is_empty() && entries.iter().all(|(_, is_dropped)| *is_dropped) {
+            if !phi.statement.is_broken && !entries.is_empty() && entries.iter().all(|(_, is_dropped)| *is_dropped) {
                 emptied_phis.push(index);
                 edits.push(Edit::Delete(phi.range()));
             } else {
@@ -155,14 +173,14 @@ fn without_blocks(snapshot: &Snapshot, item: &PlacedItem, function: &Function, i
             }
         }
     }
-    let mut numbering = Numbering::new(function);
+    let mut numbering = Numbering::new(snapshot, item, function);
     for (local, fate) in function.locals.iter().zip(&mut numbering.fates) {
         let is_emptied = local.kind == LocalKind::Result && emptied_phis.binary_search(&local.statement).is_ok();
         if is_deleted[local.block] || is_emptied {
             *fate = Fate::Replaced(nothing(function.type_of(local)));
         }
     }
-    edits.extend(numbering.apply(snapshot, item).edits);
+    edits.extend(numbering.apply().edits);
     edits
 }
 

@@ -19,8 +19,14 @@ pub(super) fn without_entries(entries: &[(TextRange, bool)]) -> Vec<Edit> {
         .collect()
 }
 
-/// Removes items, with the summary of attributes that LLVM prints above them, and leaves no blank lines doubled.
-pub(super) fn without_items(snapshot: &Snapshot, items: &[PlacedItem]) -> Vec<Edit> {
+/// Whether an item's text is one definition without an error. Text that did not parse counts as part of the item above.
+pub(crate) fn is_whole(snapshot: &Snapshot, item: &PlacedItem) -> bool {
+    let parse = ll_syntax::parse(&snapshot.slice(item.range));
+    parse.errors.is_empty() && parse.root().nodes().count() == 1
+}
+
+/// Removes whole items, with the summary of attributes that LLVM prints above them, and leaves no blank lines doubled.
+pub(crate) fn without_items(snapshot: &Snapshot, items: &[PlacedItem]) -> Vec<Edit> {
     let rope = snapshot.text();
     let line_above = |offset: TextSize| {
         let line = rope.byte_to_line(offset.into()).checked_sub(1)?;

@@ -4,7 +4,7 @@ use ll_analysis::{Edit, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, Kind, Name};
 use rustc_hash::FxHashMap;
 
-use super::lists::without_items;
+use super::lists::{is_whole, without_items};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -32,7 +32,7 @@ pub(super) fn merge(snapshot: &Snapshot) -> Vec<Edit> {
     let (mut first, mut merged, mut removed) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
     for (&(number, item), class) in nodes.iter().zip(classes) {
         let kept = *first.entry(class).or_insert(number);
-        if kept != number {
+        if kept != number && is_whole(snapshot, &item) {
             merged.insert(number, kept);
             removed.push(item);
         }

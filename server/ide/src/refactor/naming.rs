@@ -2,10 +2,15 @@
 
 use ll_analysis::{Edit, Function, Local, LocalKind, PlacedItem, Snapshot};
 use ll_syntax::{Name, Opcode, Shape, TextSize};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Assists;
+use super::check_lines::CheckLines;
 use super::numbering::{Fate, Numbering, renumber};
 use crate::cursor::{Referent, referent_at, statement_index};
+
+/// A larger test takes too long to read at each move of the cursor. The command and rename still work in it.
+const MAX_TEST_READ_AT_CURSOR: usize = 128 << 10;
 
 pub(super) fn assists(
     snapshot: &Snapshot,
@@ -26,15 +31,17 @@ pub(super) fn assists(
     };
     let is_on_number = local.is_some_and(|local| local.name.text().is_none());
     if is_on_number || (offset <= item.name.end() && numbered.clone().next().is_some()) {
-        assists.add("Name all unnamed values of the function", || name_all(snapshot, item, function));
+        let title = "Name all unnamed values of the function";
+        add_if_checks_follow(assists, title, |checks| name_all(item, Numbering::new(snapshot, item, function), checks));
     }
     // The entry block has a number in most named code.
     if !numbered.any(|local| local.kind == LocalKind::Result) {
         return None;
     }
     if let Some(local) = local.filter(|_| !is_on_number) {
-        let title = format!("Give `%{}` a number", local.name);
-        assists.add(title, || Numbering::new(function).with(local, Fate::Numbered).apply(snapshot, item).edits);
+        add_if_checks_follow(assists, format!("Give `%{}` a number", local.name), |checks| {
+            checks.rename_locals(item, &Numbering::new(snapshot, item, function).with(local, Fate::Numbered))
+        });
     }
     if let Some(index) = statement_index(snapshot, function, offset).filter(|&it| function.statements[it].is_code()) {
         let placed = &function.statements[index];
@@ -47,22 +54,41 @@ pub(super) fn assists(
     Some(())
 }
 
+/// Only a test's checks can refuse a new name, so any other file is spared the work until it is asked for.
+fn add_if_checks_follow(
+    assists: &mut Assists,
+    title: impl Into<String>,
+    edits: impl Fn(&CheckLines) -> Result<Vec<Edit>, String>,
+) {
+    let snapshot = assists.snapshot;
+    if !crate::filecheck::is_test(snapshot) {
+        assists.add(title, || edits(&CheckLines::of(snapshot)).unwrap_or_default());
+    } else if snapshot.text().len_bytes() <= MAX_TEST_READ_AT_CURSOR
+        && let Ok(edits) = edits(&CheckLines::of(snapshot))
+    {
+        assists.add(title, || edits);
+    }
+}
+
 fn insert(snapshot: &Snapshot, item: &PlacedItem, function: &Function, statement: usize) -> Vec<Edit> {
     // A block that starts here without a label keeps its number.
     let is_before = |it: &Local| it.statement < statement || (it.statement == statement && it.kind == LocalKind::Block);
-    let mut numbering = Numbering::new(function);
+    let mut numbering = Numbering::new(snapshot, item, function);
     numbering.inserted_before = Some(function.locals.partition_point(is_before));
-    let mut done = numbering.apply(snapshot, item);
+    let mut done = numbering.apply();
     let line = format!("%{} = add i32 0, 0", done.inserted);
     done.edits.push(Edit::LineBefore(function.statements[statement].range(), line));
     done.edits
 }
 
 /// Each name keeps its number, so that it can still be matched with other output.
-pub(super) fn name_all(snapshot: &Snapshot, item: &PlacedItem, function: &Function) -> Vec<Edit> {
-    let mut numbering = Numbering::new(function);
-    let mut given = rustc_hash::FxHashSet::default();
-    let used: rustc_hash::FxHashSet<_> = function.uses().map(|(_, used)| &used.name).collect();
+pub(super) fn name_all(item: &PlacedItem, mut numbering: Numbering, checks: &CheckLines) -> Result<Vec<Edit>, String> {
+    let (snapshot, function) = (numbering.snapshot, numbering.function);
+    let used: FxHashSet<_> = numbering.uses.iter().map(|it| &it.name).collect();
+    let checked: FxHashSet<_> = checks.locals_of(item).map(|it| &it.name).collect();
+    let is_taken = |name: &Name| function.resolve(name).is_some() || used.contains(name) || checked.contains(name);
+    // For each stem, how many of its names have been tried.
+    let mut tried = FxHashMap::<String, usize>::default();
     // LLVM may upgrade an intrinsic to one without a result, and then a name is an error.
     let is_ignored_result = |it: &Local| {
         it.is_implicit
@@ -70,7 +96,8 @@ pub(super) fn name_all(snapshot: &Snapshot, item: &PlacedItem, function: &Functi
             && !used.contains(&it.name)
             && crate::text::start_of(snapshot, function.statements[it.statement].range(), 200).contains("@llvm.")
     };
-    let is_unnamed = |local: &Local| local.name.text().is_none() && !is_ignored_result(local);
+    let is_checked_entry = |it: &Local| it.kind == LocalKind::Block && it.block == 0 && checks.may_count_lines(item);
+    let is_unnamed = |it: &Local| it.name.text().is_none() && !is_ignored_result(it) && !is_checked_entry(it);
     for (local, fate) in function.locals.iter().zip(&mut numbering.fates).filter(|it| is_unnamed(it.0)) {
         let stem = match local.kind {
             LocalKind::Param => format!("arg{}", local.name),
@@ -78,13 +105,16 @@ pub(super) fn name_all(snapshot: &Snapshot, item: &PlacedItem, function: &Functi
             LocalKind::Block => format!("bb{}", local.name),
             LocalKind::Result => format!("v{}", local.name),
         };
-        let candidates = std::iter::once(stem.clone()).chain((1..).map(|suffix| format!("{stem}.{suffix}")));
-        let mut names = candidates.map(|name| Name::Text(name.into()));
-        *fate = names
-            .find(|it| function.resolve(it).is_none() && given.insert(it.clone()))
-            .map_or(Fate::Stays, Fate::Named);
+        let tried = tried.entry(stem.clone()).or_default();
+        *fate = loop {
+            let name = Name::Text(if *tried == 0 { stem.clone() } else { format!("{stem}.{tried}") }.into());
+            *tried += 1;
+            if !is_taken(&name) {
+                break Fate::Named(name);
+            }
+        };
     }
-    numbering.apply(snapshot, item).edits
+    checks.rename_locals(item, &numbering)
 }
 
 #[cfg(test)]

@@ -1,9 +1,15 @@
-//! Renames any kind of name. Errors are messages for the user.
+//! Renames any kind of name, wherever it has a meaning: in the IR, in assembly, in strings and in a test's checks.
+//! Errors are messages for the user.
 
-use ll_analysis::{Edit, Function, PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Symbol, TextRange, TextSize, escape, unescape};
+mod reserved;
 
+use ll_analysis::{Edit, Function, LocalKind, PlacedItem, Snapshot};
+use ll_syntax::{Keyword, Name, Namespace, Symbol, TextRange, TextSize, escape, unescape};
+
+use super::assembly;
+use super::check_lines::CheckLines;
 use super::numbering::{Fate, Numbering, close_global_gaps};
+use super::strings::names_in_strings;
 use crate::cursor::{LocalKey, Referent, referent_at};
 use crate::navigate::local_uses;
 use crate::text_edit::{TextEdit, text_edits};
@@ -51,8 +57,17 @@ fn numbers_are_not_names(number: u32) -> String {
     format!("a number follows from its place; for a name made of digits, write `\"{number}\"`")
 }
 
+/// As an editor shows it.
+pub(super) fn line_of(snapshot: &Snapshot, range: TextRange) -> usize {
+    snapshot.text().byte_to_line(range.start().into()) + 1
+}
+
 fn clash(snapshot: &Snapshot, name: impl std::fmt::Display, defined: TextRange) -> String {
-    format!("`{name}` is already defined, on line {}", snapshot.text().byte_to_line(defined.start().into()) + 1)
+    format!("`{name}` is already defined, on line {}", line_of(snapshot, defined))
+}
+
+pub(super) fn in_use(snapshot: &Snapshot, name: impl std::fmt::Display, used: TextRange) -> String {
+    format!("`{name}` is already in use, on line {}", line_of(snapshot, used))
 }
 
 fn local(
@@ -69,11 +84,21 @@ fn local(
         (Name::Number(number), _) => return Err(numbers_are_not_names(*number)),
         _ => {}
     }
+    // Only a block is named outside its function, and the name of any other moves no block's number.
+    let may_move_a_block = local.is_none_or(|it| it.kind == LocalKind::Block || it.name.text().is_none());
+    let uses = local_uses(snapshot, item, function, |_| true, may_move_a_block);
+    let checks = CheckLines::of(snapshot);
+    let used = uses.iter().find(|it| it.name == new).map(|it| it.range);
+    let is_unchanged = matches!(key, LocalKey::Name(old) if *old == new);
+    if let Some(used) = used.or_else(|| checks.locals_of(item).find(|it| it.name == new).map(|it| it.range)) {
+        return if is_unchanged { Ok(Vec::new()) } else { Err(in_use(snapshot, format_args!("%{new}"), used)) };
+    }
     match (local, key) {
-        (Some(local), _) => Ok(Numbering::new(function).with(local, Fate::Named(new)).apply(snapshot, item).edits),
+        (Some(local), _) => {
+            checks.rename_locals(item, &Numbering::with_uses(snapshot, function, uses).with(local, Fate::Named(new)))
+        }
         (None, LocalKey::Name(old)) => {
-            let uses = local_uses(snapshot, item, function, |name| name == old, false);
-            Ok(uses.iter().map(|it| Edit::Replace(it.range, format!("%{new}"))).collect())
+            Ok(uses.iter().filter(|it| it.name == *old).map(|it| Edit::Replace(it.range, format!("%{new}"))).collect())
         }
         (None, LocalKey::Statement(_)) => Err("this instruction has no result to name".to_owned()),
     }
@@ -91,45 +116,78 @@ fn symbol(snapshot: &Snapshot, old: &Symbol, name: Name) -> Result<Vec<Edit>, St
         }
         (Metadata, Name::Text(_), Name::Number(_)) => return Err(format!("`{old}` is a list, which needs a name")),
         (Global | Comdat, _, Name::Number(number)) => return Err(numbers_are_not_names(*number)),
-        _ if old.is_intrinsic() != new.is_intrinsic() => {
-            return Err("names that start with `llvm.` have a meaning to LLVM, which this would change".to_owned());
-        }
         _ => {}
     }
+    let checks = CheckLines::of(snapshot);
+    let in_namespace = |namespace, symbol: &Symbol| Symbol::new(namespace, symbol.name.clone());
+    match old.namespace {
+        Global => global(snapshot, &checks, old, &new),
+        // Windows finds a comdat by the global of its name.
+        Comdat if is_coff(snapshot) && is_in_own_comdat(snapshot, &in_namespace(Global, old)) => {
+            global(snapshot, &checks, &in_namespace(Global, old), &in_namespace(Global, &new))
+        }
+        _ => replace_all(snapshot, &checks, old, &new, false),
+    }
+}
+
+fn is_coff(snapshot: &Snapshot) -> bool {
+    let triple = snapshot.target("triple").unwrap_or_default();
+    ["windows", "win32", "mingw", "cygwin", "uefi"].iter().any(|system| triple.contains(system))
+        && !triple.ends_with("elf")
+}
+
+fn comdat_of(global: &Symbol) -> Symbol {
+    Symbol::new(Namespace::Comdat, global.name.clone())
+}
+
+fn is_in_own_comdat(snapshot: &Snapshot, global: &Symbol) -> bool {
+    let Some(item) = snapshot.definition(global) else { return false };
+    snapshot.references_in(&comdat_of(global), item.range).iter().any(|it| item.range.contains_range(*it))
+}
+
+fn global(snapshot: &Snapshot, checks: &CheckLines, old: &Symbol, new: &Symbol) -> Result<Vec<Edit>, String> {
+    let mut edits = replace_all(snapshot, checks, old, new, false)?;
     // A global and the comdat of its name belong together.
-    let comdat = |symbol: &Symbol| Symbol::new(Comdat, symbol.name.clone());
-    let is_in_own_comdat = |item: PlacedItem| {
-        !snapshot.references_in(&comdat(old), item.range).iter().all(|it| !item.range.contains_range(*it))
-    };
-    let with_comdat = old.namespace == Global && snapshot.definition(old).is_some_and(is_in_own_comdat);
-    let mut edits = replace_all(snapshot, old, &new, false)?;
-    if with_comdat {
-        edits.extend(replace_all(snapshot, &comdat(old), &comdat(&new), true)?);
+    if is_in_own_comdat(snapshot, old) {
+        edits.extend(replace_all(snapshot, checks, &comdat_of(old), &comdat_of(new), true)?);
     }
-    match (old.namespace, &old.name) {
-        (Global, Name::Number(number)) => edits.extend(close_global_gaps(snapshot, &[*number])),
-        (Global, _) => {
-            let text = format!("\"{}\"", new.name.text().unwrap_or_default());
-            let own = summary_names(snapshot).into_iter().filter(|(name, _)| *name == old.name);
-            edits.extend(own.map(|(_, range)| Edit::Replace(range, text.clone())));
+    edits.extend(assembly::rename(snapshot, old, new)?);
+    for (name, range) in names_in_strings(snapshot) {
+        if name == new.name {
+            return Err(in_use(snapshot, new, range));
+        } else if name == old.name {
+            edits.push(Edit::Replace(range, new.name.text().unwrap_or_default().to_owned()));
         }
-        _ => {}
+    }
+    if let Name::Number(number) = old.name {
+        edits.extend(close_global_gaps(snapshot, &[number]));
+        edits.extend(checks.close_global_gaps(&[number]));
     }
     Ok(edits)
 }
 
 /// With `keeps_bare`, a `comdat` without a name still means the right one.
-fn replace_all(snapshot: &Snapshot, old: &Symbol, new: &Symbol, keeps_bare: bool) -> Result<Vec<Edit>, String> {
+fn replace_all(
+    snapshot: &Snapshot,
+    checks: &CheckLines,
+    old: &Symbol,
+    new: &Symbol,
+    keeps_bare: bool,
+) -> Result<Vec<Edit>, String> {
     if let Some(other) = snapshot.definition(new) {
         return Err(clash(snapshot, new, other.name));
     }
+    if let Some(&used) = snapshot.references(new).first() {
+        return Err(in_use(snapshot, new, used));
+    }
+    reserved::check(snapshot, old, new)?;
     let spelled = spell(new);
     let places = snapshot.definitions(old).map(|item| item.name).chain(snapshot.references(old));
     let edit = |range| match old.namespace == Namespace::Comdat && snapshot.slice(range) == Keyword::Comdat.text() {
         true => (!keeps_bare).then(|| Edit::Replace(range, format!("comdat({spelled})"))),
         false => Some(Edit::Replace(range, spelled.clone())),
     };
-    Ok(places.filter_map(edit).collect())
+    Ok(places.filter_map(edit).chain(checks.rename_symbol(old, new)?).collect())
 }
 
 /// The name of a metadata list takes no quotes, so whatever would need them is escaped.
@@ -143,36 +201,9 @@ fn spell(symbol: &Symbol) -> String {
     format!("!{}", unescape(text).iter().enumerate().map(one).collect::<String>())
 }
 
-/// A summary names its global in a string: `gv: (name: "f"`.
-pub(super) fn summary_names(snapshot: &Snapshot) -> Vec<(Name, TextRange)> {
-    let name = |item: PlacedItem| {
-        let text = crate::text::start_of(snapshot, item.range, 64 << 10);
-        let [_, _, kind, _, _, field, _, string] = ll_syntax::tokens(&text).take(8).collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let is_global = (kind.text(&text), field.text(&text), string.kind) == ("gv", "name", Kind::String);
-        is_global.then(|| (Name::from_label(string.text(&text)), string.range() + item.range.start()))
-    };
-    snapshot.items_where(|kind| kind == ItemKind::Summary).filter_map(name).collect()
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::fixture::fixtures;
-
-    #[track_caller]
-    fn check(typed: &str, before: &str, after: &str) {
-        super::super::fixture::check(before, after, |it| rename(&it.document, it.cursor, typed).unwrap());
-    }
-
-    #[track_caller]
-    fn check_refusal(typed: &str, text: &str, words: &str) {
-        for fixture in fixtures(text) {
-            let message = rename(&fixture.document, fixture.cursor, typed).unwrap_err();
-            assert!(message.contains(words), "{message}");
-        }
-    }
+    use crate::refactor::fixture::{check_refusal, check_rename};
 
     #[test]
     fn names_get_the_quotes_that_they_need() {
@@ -180,19 +211,19 @@ mod tests {
         for (typed, spelled) in
             [("%next", "next"), ("a b", "\"a b\""), ("\"7\"", "\"7\""), ("é\"", "\"é\\22\""), ("1st", "\"1st\"")]
         {
-            check(typed, &text("l").replacen("l:", "¦l:", 1), &text(spelled));
+            check_rename(typed, &text("l").replacen("l:", "¦l:", 1), &text(spelled));
         }
-        check("1 a", "!¦list = !{}\n!list = !{}", "!\\31\\20a = !{}\n!\\31\\20a = !{}");
+        check_rename("1 a", "!¦list = !{}\n!list = !{}", "!\\31\\20a = !{}\n!\\31\\20a = !{}");
     }
 
     #[test]
     fn naming_a_number_moves_those_after_it() {
-        check(
+        check_rename(
             "sum",
             "@t = global ptr blockaddress(@f, %3)\ndefine i8 @f(i8 %0) {\n %¦2 = add i8 %0, 1\n br label %3\n3:\n %9 = add i8 %2, %\"3\"\n ret i8 %9\n}",
             "@t = global ptr blockaddress(@f, %2)\ndefine i8 @f(i8 %0) {\n %sum = add i8 %0, 1\n br label %2\n2:\n %8 = add i8 %sum, %\"3\"\n ret i8 %8\n}",
         );
-        check(
+        check_rename(
             "s",
             "@¦0 = global i8 0\n@1 = global ptr @0\n@g = global ptr @1",
             "@s = global i8 0\n@0 = global ptr @s\n@g = global ptr @0",
@@ -202,17 +233,17 @@ mod tests {
     #[test]
     fn hidden_arguments_blocks_and_results_can_be_named() {
         let text = "define i8 @f(i8) {\n  add i8 %0, 1\n  br label %3\n3:\n  phi i8 [ %2, %1 ]\n}";
-        check(
+        check_rename(
             "n",
             &text.replace("%0", "%¦0"),
             "define i8 @f(i8 %n) {\n  add i8 %n, 1\n  br label %2\n2:\n  phi i8 [ %1, %0 ]\n}",
         );
-        check(
+        check_rename(
             "n",
             &text.replace("%1", "%¦1"),
             "define i8 @f(i8) {\nn:\n  add i8 %0, 1\n  br label %2\n2:\n  phi i8 [ %1, %n ]\n}",
         );
-        check(
+        check_rename(
             "n",
             &text.replace("add", "a¦dd"),
             "define i8 @f(i8) {\n  %n = add i8 %0, 1\n  br label %2\n2:\n  phi i8 [ %n, %1 ]\n}",
@@ -221,21 +252,29 @@ mod tests {
 
     #[test]
     fn every_kind_of_symbol_and_broken_lines() {
-        check("U", "%¦T = type {}\n@g = global %T {}\n@h = globl %T", "%U = type {}\n@g = global %U {}\n@h = globl %U");
-        check("!5", "!n = !{!0}\n!0 = !{!¦0}", "!n = !{!5}\n!5 = !{!5}");
-        check("5", "declare void @f() #¦0\nattributes #0 = { cold }", "declare void @f() #5\nattributes #5 = { cold }");
-        check("g", "declare void @¦f()\n^0 = gv: (name: \"f\")", "declare void @g()\n^0 = gv: (name: \"g\")");
+        check_rename(
+            "U",
+            "%¦T = type {}\n@g = global %T {}\n@h = globl %T",
+            "%U = type {}\n@g = global %U {}\n@h = globl %U",
+        );
+        check_rename("!5", "!n = !{!0}\n!0 = !{!¦0}", "!n = !{!5}\n!5 = !{!5}");
+        check_rename(
+            "5",
+            "declare void @f() #¦0\nattributes #0 = { cold }",
+            "declare void @f() #5\nattributes #5 = { cold }",
+        );
+        check_rename("g", "declare void @¦f()\n^0 = gv: (name: \"f\")", "declare void @g()\n^0 = gv: (name: \"g\")");
     }
 
     #[test]
     fn a_global_takes_its_comdat_along() {
         let text = "$a = comdat any\n@a = global i8 0, comdat\n@b = global i8 0, comdat($a)";
-        check(
+        check_rename(
             "n",
             &text.replace("@a", "@¦a"),
             "$n = comdat any\n@n = global i8 0, comdat\n@b = global i8 0, comdat($n)",
         );
-        check(
+        check_rename(
             "n",
             &text.replacen("$a", "$¦a", 1),
             "$n = comdat any\n@a = global i8 0, comdat($n)\n@b = global i8 0, comdat($n)",
@@ -251,5 +290,21 @@ mod tests {
         check_refusal("trap", "declare void @¦llvm.trap()", "meaning");
         check_refusal("", "@¦a = global i8 0", "empty");
         check_refusal("a", "define void @f() {\n ¦ret void\n}", "no result");
+    }
+
+    #[test]
+    fn a_new_name_binds_no_undefined_use() {
+        check_refusal("b", "define i8 @f(i8 %¦a) {\n ret i8 %b\n}", "`%b` is already in use, on line 2");
+        check_refusal("b", "@¦a = global ptr @b", "`@b` is already in use");
+        check_refusal("1", "!¦0 = !{!1}", "`!1` is already in use");
+    }
+
+    #[test]
+    fn names_that_mean_something_to_code_generation() {
+        let text = "declare void @hook()\ndefine void @f() \"probe-stack\"=\"hook\" \"note\"=\"hook\" {\n ret void\n}";
+        check_rename("probe", &text.replacen('@', "@¦", 1), &text.replacen("hook", "probe", 2));
+        check_refusal("a", "@¦__start_s = external global i8\n@g = global i8 0, section \"s\"", "bound of the section");
+        let text = "declare float @llvm.sin.f32(float)\ndefine float @¦sinf(float %x) {\n ret float %x\n}";
+        check_refusal("sine", text, "may become a call to `@sinf`");
     }
 }

@@ -1,90 +1,146 @@
-//! Removes debug info: records, intrinsic calls, attachments, flags, and then the nodes that nothing leads to.
+//! Removes what `opt -strip-debug` does: records, intrinsic calls, attachments and the locations in loops' nodes, and
+//! then the nodes that nothing leads to. Like that, it leaves the module's flags. A line with an error stays as it is.
 
 use ll_analysis::{Edit, PlacedItem, Snapshot};
-use ll_syntax::{Element, ItemKind, Kind, Namespace, Node, Symbol, TextRange, ast};
+use ll_syntax::{Element, ItemKind, Kind, Name, Node, Symbol, TextRange, ast};
+use rustc_hash::FxHashMap;
 
-use super::lists::without_entries;
+use super::lists::{without_entries, without_items};
 use crate::metadata;
 
-const FLAGS: &[&str] =
-    &["Debug Info Version", "Dwarf Version", "DWARF64", "CodeView", "CodeViewGHash", "debug-info-assignment-tracking"];
+/// The last two point into debug info.
+const ATTACHMENTS: &[&str] = &["!dbg", "!DIAssignID", "!heapallocsite"];
+/// How deep the nodes of a loop are followed. Each level of them stands for one transformation of it.
+const MAX_DEPTH: usize = 100;
 
-fn is_about_debug_info(symbol: &Symbol) -> bool {
+fn is_debug_intrinsic(symbol: &Symbol) -> bool {
+    let name = symbol.name.text().and_then(|name| name.strip_prefix("llvm.dbg."));
+    matches!(name, Some("value" | "declare" | "assign" | "label" | "addr"))
+}
+
+fn is_debug_list(symbol: &Symbol) -> bool {
     symbol.name.text().is_some_and(|name| name.starts_with("llvm.dbg.") || name == "llvm.gcov")
+}
+
+#[derive(Default)]
+struct Found {
+    edits: Vec<Edit>,
+    /// Each `!llvm.loop` attachment with its comma, and the number of its node.
+    loops: Vec<(TextRange, u32)>,
 }
 
 pub(super) fn strip(snapshot: &Snapshot) -> Vec<Edit> {
     let in_chunk = |snapshot: &Snapshot, chunk| {
-        let mut edits = Vec::new();
-        strip_below(snapshot, snapshot.tree(chunk).root(), &mut edits);
-        edits
+        let mut found = Found::default();
+        strip_below(snapshot.tree(chunk).root(), &mut found);
+        found
     };
-    let mut edits: Vec<_> = snapshot.map_in_parallel(snapshot.chunks(), in_chunk).into_iter().flatten().collect();
+    let mut loops = Loops { snapshot, edits: Vec::new(), is_only_locations: FxHashMap::default() };
+    let mut edits = Vec::new();
+    for found in snapshot.map_in_parallel(snapshot.chunks(), in_chunk) {
+        edits.extend(found.edits);
+        for (attachment, node) in found.loops {
+            if loops.strip_numbered(node, 0) {
+                edits.push(Edit::Replace(attachment, String::new()));
+            }
+        }
+    }
+    edits.extend(loops.edits);
+
     let mut removed: Vec<_> = edits.iter().map(Edit::range).collect();
     removed.sort_by_key(|range| range.start());
     let is_candidate = |item: &PlacedItem, symbol: &Symbol| match item.kind {
-        ItemKind::Metadata => symbol.name.text().is_none() || is_about_debug_info(symbol),
-        kind => kind == ItemKind::Declare && is_about_debug_info(symbol),
+        ItemKind::Metadata => symbol.name.text().is_none() || is_debug_list(symbol),
+        kind => kind == ItemKind::Declare && is_debug_intrinsic(symbol),
     };
-    edits.extend(super::unused::sweep(snapshot, is_candidate, &removed));
+    edits.extend(without_items(snapshot, &super::unused::unreached(snapshot, is_candidate, &removed)));
     edits
 }
 
-fn strip_below(snapshot: &Snapshot, parent: Node, edits: &mut Vec<Edit>) {
+fn strip_below(parent: Node, found: &mut Found) {
     // The end of what comes before an attachment and its comma.
     let mut end = parent.range().start();
     for child in parent.children().filter(|child| !child.kind().is_trivia() && child.kind() != Kind::Comma) {
-        let before = std::mem::replace(&mut end, child.range().end());
+        let with_comma = TextRange::new(std::mem::replace(&mut end, child.range().end()), child.range().end());
         let Element::Node(node) = child else { continue };
-        let callee = || node.operands().next()?.value()?.token()?.symbol();
         match node.kind() {
-            Kind::DebugRecord => edits.push(Edit::Delete(node.range())),
-            Kind::Instruction
-                if node.node(Kind::ArgList).is_some() && callee().is_some_and(|it| is_about_debug_info(&it)) =>
-            {
-                edits.push(Edit::Delete(node.range()));
-            }
-            Kind::Attachment if is_debug_attachment(snapshot, node) == Some(true) => {
-                edits.push(Edit::Replace(TextRange::new(before, node.range().end()), String::new()));
-            }
-            Kind::MetadataDef => edits.extend(strip_list(snapshot, node).unwrap_or_default()),
-            Kind::Function | Kind::Header | Kind::Body | Kind::Instruction | Kind::GlobalDef => {
-                strip_below(snapshot, node, edits)
-            }
+            Kind::Function | Kind::Body => strip_below(node, found),
+            _ if node.is_broken() => {}
+            Kind::DebugRecord => found.edits.push(Edit::Delete(node.range())),
+            Kind::Instruction if is_debug_call(node) => found.edits.push(Edit::Delete(node.range())),
+            Kind::Header | Kind::Instruction | Kind::GlobalDef => strip_below(node, found),
+            Kind::Attachment => match ast::Attachment(node).name().map_or("", |name| name.text()) {
+                "!llvm.loop" => found.loops.extend(node.last_child().and_then(number_of).map(|it| (with_comma, it))),
+                name if ATTACHMENTS.contains(&name) => found.edits.push(Edit::Replace(with_comma, String::new())),
+                _ => {}
+            },
             _ => {}
         }
     }
 }
 
-fn is_debug_attachment(snapshot: &Snapshot, attachment: Node) -> Option<bool> {
-    Some(match ast::Attachment(attachment).name()?.text() {
-        "!dbg" => true,
-        // BPF's code depends on the type that this names.
-        "!llvm.preserve.access.index" => false,
-        _ => !metadata::Value::of(attachment.last_child()?)?.node(snapshot)?.class.is_empty(),
-    })
+fn is_debug_call(instruction: Node) -> bool {
+    let callee = || instruction.operands().next()?.value()?.token()?.symbol();
+    instruction.node(Kind::ArgList).is_some()
+        && instruction.defined_name().is_none()
+        && callee().is_some_and(|it| is_debug_intrinsic(&it))
 }
 
-/// The module's flags lose those for debug info, and other lists and a loop's node their `!DI` nodes.
-fn strip_list(snapshot: &Snapshot, definition: Node) -> Option<Vec<Edit>> {
-    let (own, tuple) = (definition.defined_name()?.symbol()?, definition.node(Kind::MetadataTuple)?);
-    let is_entry = |it: &Element| {
-        !it.kind().is_trivia() && !matches!(it.kind(), Kind::Bang | Kind::LBrace | Kind::Comma | Kind::RBrace)
-    };
-    let mut entries = tuple.children().filter(is_entry).peekable();
-    let is_flags = own == Symbol::named(Namespace::Metadata, "llvm.module.flags");
-    let is_list = own.name.text().is_some();
-    let is_loop = entries.peek()?.token().and_then(|first| first.symbol()) == Some(own);
-    if !is_list && !is_loop {
-        return None;
+fn number_of(element: Element) -> Option<u32> {
+    match element.token().filter(|token| token.kind() == Kind::MetadataId)?.name() {
+        Name::Number(number) => Some(number),
+        Name::Text(_) => None,
     }
-    let is_dropped = |entry: Element| {
-        let node = metadata::Value::of(entry)?.node(snapshot)?;
-        Some(if is_flags { FLAGS.contains(&node.at(1)?.text()?) } else { !node.class.is_empty() })
-    };
-    let entries: Vec<_> = entries.map(|entry| (entry.range(), is_dropped(entry) == Some(true))).collect();
-    let is_emptied = entries.iter().all(|(_, is_dropped)| *is_dropped);
-    Some(if is_emptied { vec![Edit::Delete(definition.range())] } else { without_entries(&entries) })
+}
+
+/// Takes the locations out of loops' nodes, and out of the nodes in those, such as a `followup`.
+struct Loops<'a> {
+    snapshot: &'a Snapshot,
+    edits: Vec<Edit>,
+    is_only_locations: FxHashMap<u32, bool>,
+}
+
+impl Loops<'_> {
+    /// Tells whether the node has only locations, so that its user must drop it.
+    fn strip_numbered(&mut self, number: u32, depth: usize) -> bool {
+        if let Some(&known) = self.is_only_locations.get(&number) {
+            return known;
+        }
+        // This is the answer for a node on a cycle.
+        self.is_only_locations.insert(number, false);
+        let Some(item) = metadata::definition(self.snapshot, number) else { return false };
+        let tree = self.snapshot.parse_alone(item.range);
+        let definition = tree.root().nodes().next().filter(|node| !node.is_broken());
+        let Some(contents) = definition.and_then(Node::last_child) else { return false };
+        let is_only_locations = self.strip(contents, Some(number), depth + 1);
+        self.is_only_locations.insert(number, is_only_locations);
+        is_only_locations
+    }
+
+    fn strip(&mut self, element: Element, own_number: Option<u32>, depth: usize) -> bool {
+        let tuple = match element {
+            _ if depth > MAX_DEPTH => return false,
+            Element::Token(_) => return number_of(element).is_some_and(|number| self.strip_numbered(number, depth)),
+            Element::Node(node) if node.kind() == Kind::MetadataTuple => node,
+            Element::Node(node) => return node.token(Kind::MetadataClass).is_some_and(|it| it.text() == "!DILocation"),
+        };
+        let (mut entries, mut has_more) = (Vec::new(), false);
+        for entry in tuple.children() {
+            if entry.kind().is_trivia()
+                || matches!(entry.kind(), Kind::Bang | Kind::LBrace | Kind::Comma | Kind::RBrace)
+            {
+                continue;
+            }
+            let is_itself = own_number.is_some() && number_of(entry) == own_number;
+            let is_dropped = !is_itself && self.strip(entry, None, depth + 1);
+            has_more |= !is_itself && !is_dropped;
+            entries.push((entry.range(), is_dropped));
+        }
+        if has_more {
+            self.edits.extend(without_entries(&entries));
+        }
+        !has_more && entries.iter().any(|(_, is_dropped)| *is_dropped)
+    }
 }
 
 #[cfg(test)]
@@ -105,7 +161,7 @@ mod tests {
              !3 = distinct !DISubprogram(unit: !0)\n!4 = !DILocalVariable(scope: !3)\n!5 = !DILocation(scope: !3)\n\
              !6 = distinct !{!6, !5, !5, !7}\n!7 = !{!\"llvm.loop.mustprogress\"}\n",
             "@g = global i8 0, align 1\ndeclare void @d()\ndefine void @f() {\nl:\n  br label %l, !llvm.loop !6 ; again\n}\n\
-             !llvm.module.flags = !{!2}\n!2 = !{i32 1, !\"wchar_size\", i32 4}\n!6 = distinct !{!6, !7}\n!7 = !{!\"llvm.loop.mustprogress\"}\n",
+             !llvm.module.flags = !{!1, !2}\n!1 = !{i32 2, !\"Debug Info Version\", i32 3}\n!2 = !{i32 1, !\"wchar_size\", i32 4}\n!6 = distinct !{!6, !7}\n!7 = !{!\"llvm.loop.mustprogress\"}\n",
         );
     }
 }

@@ -1,17 +1,34 @@
 //! Removes the declarations, attribute groups and metadata that nothing leads to.
 
 use ll_analysis::{Edit, PlacedItem, Signature, Snapshot};
-use ll_syntax::{ItemKind, Kind, Name, Namespace, Symbol, TextRange};
-use rustc_hash::FxHashSet;
+use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange};
 
-use super::lists::without_items;
+use super::check_lines::CheckLines;
+use super::lists::{is_whole, without_items};
 use super::numbering::close_global_gaps;
+use super::strings::names_in_strings;
+use crate::reach::Reach;
 
 pub(super) const DECLARATIONS: [ItemKind; 2] = [ItemKind::Declare, ItemKind::Global];
 
+/// Code generation adds the uses of these, and goes by how they are declared.
+const USED_BY_CODE_GENERATION: &[&str] = &[
+    "__stack_chk_guard",
+    "__stack_chk_fail",
+    "__security_cookie",
+    "__security_check_cookie",
+    "__guard_local",
+    "__safestack_unsafe_stack_ptr",
+];
+
 pub(super) fn remove(snapshot: &Snapshot, kinds: &[ItemKind]) -> Vec<Edit> {
+    let checks = CheckLines::of(snapshot);
+    let mut in_use = checks.symbols();
+    in_use.extend(names_in_strings(snapshot).into_iter().map(|(name, _)| Symbol::new(Namespace::Global, name)));
+    in_use.extend(USED_BY_CODE_GENERATION.iter().map(|name| Symbol::named(Namespace::Global, name)));
     let is_candidate = |item: &PlacedItem, symbol: &Symbol| {
         kinds.contains(&item.kind)
+            && !in_use.contains(symbol)
             && match item.kind {
                 ItemKind::Metadata => symbol.name.text().is_none(),
                 ItemKind::Global => {
@@ -20,54 +37,44 @@ pub(super) fn remove(snapshot: &Snapshot, kinds: &[ItemKind]) -> Vec<Edit> {
                 _ => true,
             }
     };
-    sweep(snapshot, is_candidate, &[])
+    let removed = unreached(snapshot, is_candidate, &[]);
+    let number = |item| match snapshot.symbol_of(item)? {
+        Symbol { namespace: Namespace::Global, name: Name::Number(number) } => Some(number),
+        _ => None,
+    };
+    let mut gone: Vec<_> = removed.iter().filter_map(number).collect();
+    gone.sort_unstable();
+    [without_items(snapshot, &removed), close_global_gaps(snapshot, &gone), checks.close_global_gaps(&gone)].concat()
 }
 
-/// Removes the candidates that no other item leads to, apart from through the text in `ignored`, which is in order.
-pub(super) fn sweep(
+/// The candidates that no other item leads to, apart from through the text in `ignored`, which is in order.
+pub(super) fn unreached(
     snapshot: &Snapshot,
     is_candidate: impl Fn(&PlacedItem, &Symbol) -> bool,
     ignored: &[TextRange],
-) -> Vec<Edit> {
-    let (mut candidates, mut pending) = (Vec::new(), Vec::new());
+) -> Vec<PlacedItem> {
+    let (mut candidates, mut roots) = (Vec::new(), Vec::new());
     for item in snapshot.items_where(|_| true) {
-        match snapshot.symbol_of(&item).filter(|symbol| is_candidate(&item, symbol)) {
-            Some(symbol) => candidates.push((item, symbol)),
-            None => pending.push(item),
+        match snapshot.symbol_of(&item) {
+            Some(symbol) if is_candidate(&item, &symbol) => candidates.push((item, symbol)),
+            _ => roots.push(item),
         }
     }
-    let mut unreached: FxHashSet<&Symbol> = candidates.iter().map(|(_, symbol)| symbol).collect();
-    let mut reach = |symbol: Symbol, pending: &mut Vec<_>| {
-        if unreached.remove(&symbol) {
-            pending.extend(snapshot.definitions(&symbol));
-        }
+    let is_ignored = |range: TextRange| {
+        ignored.get(ignored.partition_point(|it| it.end() <= range.start())).is_some_and(|it| it.contains_range(range))
     };
-    for (name, _) in super::rename::summary_names(snapshot) {
-        reach(Symbol::new(Namespace::Global, name), &mut pending);
-    }
-    while let Some(item) = pending.pop() {
-        snapshot.stop_if_stale();
-        let text = snapshot.slice(item.range);
-        for token in
-            ll_syntax::tokens(&text).filter(|it| matches!(it.kind, Kind::Global | Kind::GroupId | Kind::MetadataId))
-        {
-            let range = token.range() + item.range.start();
-            let is_ignored = ignored
-                .get(ignored.partition_point(|it| it.end() <= range.start()))
-                .is_some_and(|it| it.contains_range(range));
-            if let Some(namespace) = token.kind.namespace().filter(|_| !is_ignored) {
-                reach(Symbol::new(namespace, Name::from_token(token.text(&text))), &mut pending);
-            }
-        }
-    }
-    let removed = candidates.iter().filter(|(_, symbol)| unreached.contains(symbol));
-    let number = |(_, symbol): &(_, Symbol)| match symbol {
-        Symbol { namespace: Namespace::Global, name: Name::Number(number) } => Some(*number),
-        _ => None,
+    let references = |item: &PlacedItem, _| {
+        let mut references = snapshot.references_of(item).all;
+        references.retain(|it| !is_ignored(it.range));
+        references
     };
-    let mut edits = close_global_gaps(snapshot, &removed.clone().filter_map(number).collect::<Vec<_>>());
-    edits.extend(without_items(snapshot, &removed.map(|(item, _)| *item).collect::<Vec<_>>()));
-    edits
+    let mut reach = Reach::default();
+    reach.walk(snapshot, roots, references);
+    candidates.retain(|(_, symbol)| !reach.contains(symbol));
+    // An item with an error stays, and so does all that it names.
+    let broken: Vec<_> = candidates.iter().map(|(item, _)| *item).filter(|item| !is_whole(snapshot, item)).collect();
+    reach.walk(snapshot, broken, references);
+    candidates.into_iter().filter(|(_, symbol)| !reach.contains(symbol)).map(|(item, _)| item).collect()
 }
 
 #[cfg(test)]
