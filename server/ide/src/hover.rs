@@ -4,7 +4,7 @@ mod blocks;
 mod constants;
 mod data_layout;
 mod globals;
-mod intrinsics;
+pub(crate) mod intrinsics;
 mod memory;
 mod metadata;
 mod types;

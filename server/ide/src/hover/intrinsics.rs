@@ -3,7 +3,7 @@
 use super::{Paragraph, reference};
 
 /// The longest start of the name that is listed decides.
-pub(super) fn explanation(name: &str) -> Option<Paragraph> {
+pub(crate) fn explanation(name: &str) -> Option<Paragraph> {
     let name = name.strip_prefix("llvm.")?;
     let members = FAMILIES
         .iter()
