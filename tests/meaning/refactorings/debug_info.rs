@@ -1,0 +1,56 @@
+//! Strip Debug Info leaves what `opt -strip-debug` leaves.
+
+use ll_ide::refactor::Action;
+use rayon::prelude::*;
+
+use super::refactored;
+use crate::corpus::{is_accepted, manifest, read};
+use crate::meaning::case;
+use crate::meaning::programs::{UNOPTIMISED, programs};
+use crate::support::{Folder, Output};
+
+fn opt(text: &str, options: &[&str]) -> Output {
+    Folder::with(&[("a.ll", text)]).run_program("opt-22", &[&["-S", "a.ll"], options].concat())
+}
+
+/// The first line in which our result and LLVM's differ, when LLVM prints both.
+fn difference(text: &str) -> Option<String> {
+    let (ours, theirs) = (opt(&refactored(text, Action::StripDebugInfo).unwrap(), &[]), opt(text, &["-strip-debug"]));
+    if ours.status != 0 {
+        return Some(ours.stderr);
+    }
+    let mut pairs = ours.stdout.lines().chain(["the end"]).zip(theirs.stdout.lines().chain(["the end"]));
+    pairs.find(|(ours, theirs)| ours != theirs).map(|(ours, theirs)| format!("\n ours: {ours}\n LLVM: {theirs}"))
+}
+
+#[test]
+#[ignore = "needs clang-22, llvm-22 and csmith"]
+fn clangs_output_is_stripped_as_by_opt() {
+    let folder = Folder::with(&[("a.c", &case("strip-leaves-loop-nodes.c"))]);
+    for options in [&["-O0"], UNOPTIMISED, &["-O2"]].map(|it| [it, &["-g"]].concat()) {
+        let arguments = [&["-S", "-emit-llvm", "-o", "-", "a.c"], &options[..]].concat();
+        let loops = folder.run_program("clang-22", &arguments).succeeds().stdout;
+        for text in programs(&options).into_iter().map(|it| it.text).chain([loops]) {
+            assert!(
+                text.contains("!DILocation(") && !refactored(&text, Action::StripDebugInfo).unwrap().contains("!DI")
+            );
+            assert_eq!(difference(&text), None, "{options:?}: {text:.100}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the public inputs and llvm-22"]
+fn the_corpus_is_stripped_as_by_opt() {
+    let valid = manifest().into_iter().filter(|it| is_accepted(&it.verdict) && !it.is_container);
+    let mut files: Vec<_> = valid.map(|it| (read(&it.path), it.path)).collect();
+    files.retain(|(text, _)| text.contains("!DICompileUnit("));
+    let is_stripped_by_llvm = |text: &str| opt(text, &["-strip-debug"]).status == 0;
+    let failure = |(text, path): &(String, std::path::PathBuf)| {
+        let difference = difference(text)?;
+        is_stripped_by_llvm(text).then(|| format!("{}: {difference:.400}", path.display()))
+    };
+    let failures: Vec<_> = files.par_iter().filter_map(failure).collect();
+    println!("{} files with debug info", files.len());
+    assert!(failures.is_empty() && files.len() > 100, "{}", failures.join("\n"));
+}
