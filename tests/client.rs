@@ -30,8 +30,18 @@ impl Client {
         Client::with(json!({}), Value::Null)
     }
 
-    pub fn with(capabilities: Value, options: Value) -> Client {
+    /// Has these capabilities on top of those that every editor of today has.
+    pub fn with(mut capabilities: Value, options: Value) -> Client {
+        fill_in(&mut capabilities, usual_capabilities());
+        let mut client = Client::spawn(&[]);
+        client.initialize(json!({ "capabilities": capabilities, "initializationOptions": options }));
+        client
+    }
+
+    /// Starts the server and sends it nothing.
+    pub fn spawn(arguments: &[&str]) -> Client {
         let mut command = Command::new(BINARY);
+        command.args(arguments);
         command.env_remove("LL_ANALYZER_LLVM").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut server = command.spawn().unwrap();
         let (mut stdout, (sender, incoming)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
@@ -45,21 +55,14 @@ impl Client {
             }
         });
         let (uri, text) = ("untitled:test".to_owned(), String::new());
-        let mut client = Client {
-            server,
-            incoming,
-            last_id: 0,
-            uri,
-            text,
-            version: 0,
-            capabilities: Value::Null,
-            received: Vec::new(),
-        };
-        let started =
-            client.request("initialize", json!({ "capabilities": capabilities, "initializationOptions": options }));
-        client.capabilities = started["result"]["capabilities"].clone();
-        client.notify("initialized", json!({}));
-        client
+        Client { server, incoming, last_id: 0, uri, text, version: 0, capabilities: Value::Null, received: Vec::new() }
+    }
+
+    pub fn initialize(&mut self, params: Value) {
+        let started = self.request("initialize", params);
+        assert!(started["error"].is_null(), "{started}");
+        self.capabilities = started["result"]["capabilities"].clone();
+        self.notify("initialized", json!({}));
     }
 
     pub fn send_raw(&mut self, body: &str) {
@@ -204,6 +207,36 @@ impl Client {
         let version = self.version;
         let first = self.published().first().map(|&list| list.clone());
         first.unwrap_or_else(|| self.wait_for(|it| is_published(it, version))["params"]["diagnostics"].take())
+    }
+}
+
+fn usual_capabilities() -> Value {
+    let (kinds, formats) = (json!({ "valueSet": Vec::from_iter(1..=26) }), json!(["markdown"]));
+    let signature = json!({ "documentationFormat": formats, "parameterInformation": { "labelOffsetSupport": true } });
+    let literals = json!({ "codeActionKind": { "valueSet": [] } });
+    json!({
+        "workspace": { "applyEdit": true, "symbol": { "symbolKind": kinds } },
+        "textDocument": {
+            "hover": { "contentFormat": formats },
+            "completion": { "completionItem": { "documentationFormat": formats }, "completionItemKind": kinds },
+            "signatureHelp": { "signatureInformation": signature },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds },
+            "codeAction": { "codeActionLiteralSupport": literals, "isPreferredSupport": true, "dataSupport": true },
+            "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1, 2] } },
+            "rename": { "prepareSupport": true },
+        },
+    })
+}
+
+/// Adds what `given` leaves out. A feature that it gives as `{}` stays without options.
+fn fill_in(given: &mut Value, usual: Value) {
+    let (Value::Object(given), Value::Object(usual)) = (given, usual) else { return };
+    for (key, value) in usual {
+        match given.get_mut(&key) {
+            None => _ = given.insert(key, value),
+            Some(feature) if *feature == json!({}) => {}
+            Some(feature) => fill_in(feature, value),
+        }
     }
 }
 

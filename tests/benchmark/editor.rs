@@ -60,7 +60,12 @@ impl Editor {
             "workspace": { "applyEdit": true },
             "textDocument": {
                 "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
-                "codeAction": { "dataSupport": true, "resolveSupport": { "properties": ["edit"] } },
+                "hover": { "contentFormat": ["markdown"] },
+                "codeAction": {
+                    "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } },
+                    "dataSupport": true,
+                    "resolveSupport": { "properties": ["edit"] },
+                },
             },
         });
         editor.request("initialize", json!({ "capabilities": capabilities }))?;

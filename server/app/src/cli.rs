@@ -34,6 +34,10 @@ struct Arguments {
     #[arg(long)]
     stdio: bool,
 
+    /// End the language server when this process has ended
+    #[arg(long = "clientProcessId", value_name = "PID")]
+    client_process: Option<u32>,
+
     /// The LLVM to use: a major version, a libLLVM file, an installation or build folder, or `none`
     /// [default: $LL_ANALYZER_LLVM, or else the newest found]
     #[arg(long, global = true, value_name = "X")]
@@ -82,7 +86,7 @@ impl From<Status> for ExitCode {
 }
 
 pub fn main() -> Status {
-    let Arguments { command, stdio, llvm: flag } = Arguments::parse();
+    let Arguments { command, stdio, client_process, llvm: flag } = Arguments::parse();
     let choice = flag.clone().or_else(|| std::env::var(toolchain::VARIABLE).ok());
     let result = match command {
         Some(Command::Check(arguments)) => check::run(&arguments, choice.as_deref()),
@@ -94,10 +98,11 @@ pub fn main() -> Status {
         Some(Command::Extract(arguments)) => function::extract(&arguments, choice.as_deref()),
         Some(Command::Llvm) => llvm::run(choice.as_deref()),
         Some(Command::Completions { shell }) => completions::run(shell),
-        None if !stdio && flag.is_none() && io::stdin().is_terminal() => {
+        None if !stdio && client_process.is_none() && flag.is_none() && io::stdin().is_terminal() => {
             Arguments::command().print_help().map(|()| Status::Success).map_err(Into::into)
         }
-        None => crate::lsp::serve(flag).map(|is_clean| if is_clean { Status::Success } else { Status::HasErrors }),
+        None => crate::lsp::serve(flag, client_process)
+            .map(|is_clean| if is_clean { Status::Success } else { Status::HasErrors }),
     };
     result.unwrap_or_else(|error| {
         if !is_closed_pipe(&error) {

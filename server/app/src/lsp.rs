@@ -1,11 +1,15 @@
 //! The language server.
 
+mod abilities;
 mod capabilities;
 mod code_actions;
 mod commands;
 mod convert;
 mod diagnostics;
+mod editor_process;
+mod edits;
 mod large_open;
+mod markup;
 mod navigation;
 mod open_document;
 mod reading;
@@ -15,6 +19,7 @@ mod server;
 mod session;
 mod sources;
 mod transport;
+mod uris;
 mod workspace;
 mod writing;
 
@@ -31,13 +36,17 @@ const IDLE_THREAD_LIFE: Duration = Duration::from_millis(300);
 /// Opening many files at once would otherwise start a thread for each.
 const MAX_THREADS: usize = 16;
 
-/// Returns whether the client has shut the server down before it left. `llvm` is the command line's choice.
-pub fn serve(llvm: Option<String>) -> Result<bool> {
+/// Returns whether the client has shut the server down before it left. The arguments are the command line's.
+pub fn serve(llvm: Option<String>, editor: Option<u32>) -> Result<bool> {
     let level = std::env::var("LL_ANALYZER_LOG").ok().and_then(|level| level.parse().ok());
     // salsa logs every query.
     let ours = Targets::new().with_targets(["ll_analyzer", "ll_llvm"].map(|name| (name, level.unwrap_or(Level::INFO))));
     let output = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
     tracing_subscriber::registry().with(output).with(ours.with_default(Level::WARN)).init();
+
+    if let Some(editor) = editor {
+        editor_process::exit_with(editor);
+    }
 
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     runtime.thread_stack_size(crate::STACK_SIZE).thread_keep_alive(IDLE_THREAD_LIFE).max_blocking_threads(MAX_THREADS);

@@ -1,19 +1,89 @@
-//! Quick fixes, and the action that applies all the safe ones.
+//! The actions at a place: quick fixes, the one that applies all the safe ones, and refactorings.
 
 use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
 use ll_ide::fixes;
 use ll_llvm::{Control, Failure, Llvm};
+use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types as lsp;
 
-use super::capabilities::Abilities;
+use super::abilities::Abilities;
 use super::convert::Lines;
 use super::open_document::{Overruled, Revision};
+use super::reading::{Answer, Reader};
+use super::refactoring;
 use crate::judge::{Judge, Source};
 
 /// A selection may hold thousands of diagnostics.
 const MAX_DIAGNOSTICS: usize = 20;
 
-pub struct Request<'a> {
+pub const APPLY_ACTION: &str = "ll-analyzer.applyAction";
+
+/// The argument of `APPLY_ACTION`, which finds the action again.
+#[derive(Serialize, Deserialize)]
+pub struct Chosen {
+    pub request: lsp::CodeActionParams,
+    pub version: i32,
+    pub title: String,
+    /// Which of those with that title.
+    pub index: usize,
+}
+
+impl Reader {
+    /// A refactoring has its edit if it is the `chosen` one, or if the client has no way to ask for it later.
+    pub fn actions(
+        &self,
+        revision: &Revision,
+        params: &lsp::CodeActionParams,
+        chosen: Option<&str>,
+    ) -> Result<Vec<lsp::CodeAction>, Failure> {
+        let (module, offset) = revision.at(params.range.start, self.abilities.unit)?;
+        let mut actions = Request::new(&module, self.abilities, self.llvm.as_deref(), params).answer()?;
+        if params.context.only.is_none() || is_asked(params, &refactoring::KIND) {
+            let mut assists = self.assists(&module, offset, chosen)?.unwrap_or_default();
+            assists.retain(|assist| actions.iter().all(|fix| fix.title != assist.title));
+            actions.extend(assists);
+        }
+        Ok(actions)
+    }
+
+    /// The actions as the client takes them. One that knows no literals gets commands.
+    pub fn offered_actions(
+        &self,
+        revision: &Revision,
+        params: &lsp::CodeActionParams,
+    ) -> Answer<lsp::CodeActionResponse> {
+        let mut offered = Vec::new();
+        let actions = self.actions(revision, params, None)?;
+        if self.abilities.action_literals {
+            for mut action in actions {
+                if !self.abilities.preferred_actions {
+                    action.is_preferred = None;
+                }
+                offered.push(action.into());
+            }
+        } else if self.abilities.applies_edits {
+            for (position, lsp::CodeAction { title, .. }) in actions.iter().enumerate() {
+                let index = actions[..position].iter().filter(|earlier| earlier.title == *title).count();
+                let chosen = Chosen { request: params.clone(), version: revision.version, title: title.clone(), index };
+                let arguments = vec![serde_json::json!(chosen)];
+                offered.push(lsp::Command::new(title.clone(), APPLY_ACTION.to_owned(), Some(arguments)).into());
+            }
+        }
+        Ok(Some(offered))
+    }
+
+    /// Nothing if the text is no longer the one that the action was offered for.
+    pub fn edit_of(&self, revision: &Revision, chosen: &Chosen) -> Answer<lsp::WorkspaceEdit> {
+        if revision.version != chosen.version {
+            return Ok(None);
+        }
+        let mut actions = self.actions(revision, &chosen.request, Some(&chosen.title))?;
+        actions.retain(|action| action.title == chosen.title);
+        Ok(actions.into_iter().nth(chosen.index).and_then(|action| action.edit))
+    }
+}
+
+struct Request<'a> {
     revision: &'a Revision,
     abilities: Abilities,
     llvm: Option<&'a Llvm>,
@@ -23,7 +93,7 @@ pub struct Request<'a> {
 }
 
 impl<'r> Request<'r> {
-    pub fn new(
+    fn new(
         revision: &'r Revision,
         abilities: Abilities,
         llvm: Option<&'r Llvm>,
@@ -34,7 +104,7 @@ impl<'r> Request<'r> {
         Request { revision, abilities, llvm, from_llvm, overruled, params }
     }
 
-    pub fn answer(&self) -> Result<Vec<lsp::CodeAction>, Failure> {
+    fn answer(&self) -> Result<Vec<lsp::CodeAction>, Failure> {
         let only = self.params.context.only.as_ref();
         let is_asked = |kind: &_| is_asked(self.params, kind);
         let mut actions = Vec::new();
@@ -90,7 +160,7 @@ impl<'r> Request<'r> {
             let action = |(_, (fix, diagnostic)): (usize, &(Fix, Option<Diagnostic>))| lsp::CodeAction {
                 diagnostics: diagnostic
                     .as_ref()
-                    .map(|it| vec![self.lines(snapshot).diagnostic(&self.revision.document.uri, it)]),
+                    .map(|it| vec![self.lines(snapshot).diagnostic(&self.revision.document.uri, it, self.abilities)]),
                 is_preferred: Some(fix.keeps_meaning && diagnostic.is_some()),
                 ..self.action(
                     snapshot,
@@ -130,8 +200,12 @@ impl<'r> Request<'r> {
 }
 
 /// Whether the client has named this kind of action.
-pub fn is_asked(params: &lsp::CodeActionParams, kind: &lsp::CodeActionKind) -> bool {
-    params.context.only.iter().flatten().any(|it| kind.as_str().starts_with(it.as_str()))
+fn is_asked(params: &lsp::CodeActionParams, kind: &lsp::CodeActionKind) -> bool {
+    let includes_kind = |asked: &lsp::CodeActionKind| match kind.as_str().strip_prefix(asked.as_str()) {
+        Some(rest) => rest.is_empty() || rest.starts_with('.') || asked.as_str().is_empty(),
+        None => false,
+    };
+    params.context.only.iter().flatten().any(includes_kind)
 }
 
 pub const FIX_ALL: lsp::CodeActionKind = lsp::CodeActionKind::new("source.fixAll.ll-analyzer");

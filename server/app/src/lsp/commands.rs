@@ -22,6 +22,7 @@ use self::build::{needed_llvm, with_builder};
 use super::open_document::Revision;
 use super::session::Session;
 use super::sources::file_path;
+use super::uris;
 use crate::bitcode::Input;
 use crate::compile::Compilation;
 use crate::compile::output::{check_output, default_output, function_output, stale_output_notice};
@@ -42,7 +43,7 @@ pub const ALL: [&str; 10] =
     [COMPILE, LIST_LLVM, SOURCE, INSTRUCTIONS, ASSEMBLY, OPTIMIZE, CFG, EXTRACT, PREPARE_RUN, DISASSEMBLE];
 
 pub fn not_open(uri: &Uri) -> anyhow::Error {
-    anyhow!("`{}` is not open", uri.as_str())
+    anyhow!("`{}` is not open", uris::as_spelt(uri))
 }
 
 #[derive(Deserialize)]
@@ -174,7 +175,7 @@ async fn progress_token(session: &Session, given: Option<ProgressToken>) -> Opti
 
 pub async fn disassemble(session: &Session, arguments: ModuleArguments) -> Result<Value> {
     let path = file_path(&arguments.uri).filter(|path| path.is_file());
-    let path = path.with_context(|| format!("`{}` is not a file", arguments.uri.as_str()))?;
+    let path = path.with_context(|| format!("`{}` is not a file", uris::as_spelt(&arguments.uri)))?;
     let (llvm, is_dropped) = (needed_llvm(session).await?, Arc::new(AtomicBool::new(false)));
     let flag = is_dropped.clone();
     let _end = OnDrop(move || flag.store(true, Ordering::Relaxed));

@@ -1,12 +1,12 @@
 //! Between our plain data and LSP's types.
 
 use ll_analysis::{Diagnostic, Severity, Snapshot};
-use ll_ide::{Paragraph, Unit};
+use ll_ide::Unit;
 use ll_syntax::{TextRange, TextSize};
 use ropey::Rope;
 use tower_lsp_server::ls_types as lsp;
 
-use super::capabilities::Abilities;
+use super::abilities::Abilities;
 use super::open_document::Revision;
 
 /// One version of a document's text, and what the client counts columns in.
@@ -34,11 +34,17 @@ impl Lines<'_> {
         lsp::Location::new(uri.clone(), self.range(range))
     }
 
-    pub fn diagnostic(self, uri: &lsp::Uri, diagnostic: &Diagnostic) -> lsp::Diagnostic {
-        let related = diagnostic.related.iter().map(|related| lsp::DiagnosticRelatedInformation {
-            location: self.location(uri, related.range),
-            message: related.message.clone(),
-        });
+    pub fn diagnostic(self, uri: &lsp::Uri, diagnostic: &Diagnostic, abilities: Abilities) -> lsp::Diagnostic {
+        let (mut message, mut related) = (diagnostic.full_message("\n"), Vec::new());
+        for other in &diagnostic.related {
+            let location = self.location(uri, other.range);
+            if abilities.related_information {
+                related.push(lsp::DiagnosticRelatedInformation { location, message: other.message.clone() });
+            } else {
+                message += &format!("\nline {}: {}", location.range.start.line + 1, other.message);
+            }
+        }
+        let is_faded = abilities.unnecessary_tag && diagnostic.severity() == Severity::Hint;
         lsp::Diagnostic {
             range: self.range(diagnostic.range),
             severity: Some(match diagnostic.severity() {
@@ -48,9 +54,9 @@ impl Lines<'_> {
             }),
             code: Some(lsp::NumberOrString::String(diagnostic.code.name().to_owned())),
             source: Some(diagnostic.code.source().to_owned()),
-            message: diagnostic.full_message("\n"),
-            related_information: (!diagnostic.related.is_empty()).then(|| related.collect()),
-            tags: (diagnostic.severity() == Severity::Hint).then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
+            message,
+            related_information: (!related.is_empty()).then_some(related),
+            tags: is_faded.then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
             ..lsp::Diagnostic::default()
         }
     }
@@ -76,18 +82,4 @@ impl Revision {
         let edit = lsp::TextDocumentEdit { text_document, edits: edits.into_iter().map(lsp::OneOf::Left).collect() };
         lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![edit])), ..Default::default() }
     }
-}
-
-pub fn markup(paragraphs: &[Paragraph], takes_markdown: bool) -> lsp::MarkupContent {
-    let fenced = |language: &str, text: &str| {
-        let fence = ll_ide::fence_for(text, 3);
-        format!("{fence}{language}\n{text}\n{fence}")
-    };
-    let texts = paragraphs.iter().map(|paragraph| match paragraph {
-        Paragraph::Code(code) if takes_markdown => fenced("llvm", code),
-        Paragraph::Plain(text) if takes_markdown => fenced("text", text),
-        Paragraph::Code(text) | Paragraph::Plain(text) | Paragraph::Prose(text) => text.clone(),
-    });
-    let kind = if takes_markdown { lsp::MarkupKind::Markdown } else { lsp::MarkupKind::PlainText };
-    lsp::MarkupContent { kind, value: texts.collect::<Vec<_>>().join("\n\n") }
 }

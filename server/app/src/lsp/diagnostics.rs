@@ -267,8 +267,10 @@ impl Pass {
             if state.published.as_deref() == Some(&all) {
                 return;
             }
-            let lines = Lines { text: state.document.text(), unit: self.session.abilities().unit };
-            let converted = all.iter().map(|diagnostic| lines.diagnostic(&document.uri, diagnostic)).collect();
+            let abilities = self.session.abilities();
+            let lines = Lines { text: state.document.text(), unit: abilities.unit };
+            let converted =
+                all.iter().map(|diagnostic| lines.diagnostic(&document.uri, diagnostic, abilities)).collect();
             state.published = Some(all.into());
             (converted, self.revision.version)
         };

@@ -5,12 +5,13 @@ use ll_llvm::Failure;
 use ll_syntax::TextSize;
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
+use super::abilities::Kinds;
 use super::convert::Lines;
 use super::open_document::Revision;
 use super::reading::{Answer, Reader};
 
-pub fn symbol_kind(kind: EntryKind) -> lsp::SymbolKind {
-    match kind {
+pub fn symbol_kind(kind: EntryKind, known: Kinds) -> lsp::SymbolKind {
+    known.symbol(match kind {
         EntryKind::Section => lsp::SymbolKind::MODULE,
         EntryKind::Function => lsp::SymbolKind::FUNCTION,
         EntryKind::Declaration => lsp::SymbolKind::INTERFACE,
@@ -21,26 +22,26 @@ pub fn symbol_kind(kind: EntryKind) -> lsp::SymbolKind {
         EntryKind::Comdat => lsp::SymbolKind::PACKAGE,
         EntryKind::Attributes => lsp::SymbolKind::PROPERTY,
         EntryKind::Metadata => lsp::SymbolKind::OBJECT,
-    }
+    })
 }
 
 #[expect(deprecated, reason = "the field must be given")]
 pub fn flat_symbol(
     name: String,
-    kind: EntryKind,
+    kind: lsp::SymbolKind,
     location: lsp::Location,
     container_name: Option<String>,
 ) -> lsp::SymbolInformation {
-    lsp::SymbolInformation { name, kind: symbol_kind(kind), tags: None, deprecated: None, location, container_name }
+    lsp::SymbolInformation { name, kind, tags: None, deprecated: None, location, container_name }
 }
 
 #[expect(deprecated, reason = "the field must be given")]
-fn nested_symbol(lines: Lines, entry: Entry) -> lsp::DocumentSymbol {
-    let children: Vec<_> = entry.children.into_iter().map(|child| nested_symbol(lines, child)).collect();
+fn nested_symbol(lines: Lines, kinds: Kinds, entry: Entry) -> lsp::DocumentSymbol {
+    let children: Vec<_> = entry.children.into_iter().map(|child| nested_symbol(lines, kinds, child)).collect();
     lsp::DocumentSymbol {
         name: entry.name,
         detail: Some(entry.detail).filter(|detail| !detail.is_empty()),
-        kind: symbol_kind(entry.kind),
+        kind: symbol_kind(entry.kind, kinds),
         tags: None,
         deprecated: None,
         range: lines.range(entry.range),
@@ -51,19 +52,20 @@ fn nested_symbol(lines: Lines, entry: Entry) -> lsp::DocumentSymbol {
 
 fn flatten(
     lines: Lines,
+    kinds: Kinds,
     uri: &Uri,
     entries: Vec<Entry>,
     parent: Option<&String>,
     all: &mut Vec<lsp::SymbolInformation>,
 ) {
     for Entry { name, kind, range, children, .. } in entries {
-        all.push(flat_symbol(name.clone(), kind, lines.location(uri, range), parent.cloned()));
-        flatten(lines, uri, children, Some(&name), all);
+        all.push(flat_symbol(name.clone(), symbol_kind(kind, kinds), lines.location(uri, range), parent.cloned()));
+        flatten(lines, kinds, uri, children, Some(&name), all);
     }
 }
 
-fn hierarchy_item(lines: Lines, uri: &Uri, entry: Entry) -> lsp::CallHierarchyItem {
-    let lsp::DocumentSymbol { name, detail, kind, range, selection_range, .. } = nested_symbol(lines, entry);
+fn hierarchy_item(lines: Lines, kinds: Kinds, uri: &Uri, entry: Entry) -> lsp::CallHierarchyItem {
+    let lsp::DocumentSymbol { name, detail, kind, range, selection_range, .. } = nested_symbol(lines, kinds, entry);
     lsp::CallHierarchyItem { name, kind, tags: None, detail, uri: uri.clone(), range, selection_range, data: None }
 }
 
@@ -117,11 +119,14 @@ impl Reader {
     pub fn outline(&self, revision: &Revision) -> Answer<lsp::DocumentSymbolResponse> {
         self.read(revision, |snapshot, lines| {
             let entries = navigate::outline(snapshot, revision.document.focus());
+            let kinds = self.abilities.outline_kinds;
             if self.abilities.nested_symbols {
-                return Some(entries.into_iter().map(|entry| nested_symbol(lines, entry)).collect::<Vec<_>>().into());
+                return Some(
+                    entries.into_iter().map(|entry| nested_symbol(lines, kinds, entry)).collect::<Vec<_>>().into(),
+                );
             }
             let mut all = Vec::new();
-            flatten(lines, &revision.document.uri, entries, None, &mut all);
+            flatten(lines, kinds, &revision.document.uri, entries, None, &mut all);
             Some(all.into())
         })
     }
@@ -131,9 +136,9 @@ impl Reader {
             start_line: fold.first_line,
             end_line: fold.last_line,
             kind: match fold.kind {
-                FoldKind::Code => None,
-                FoldKind::Comment => Some(lsp::FoldingRangeKind::Comment),
-                FoldKind::Region => Some(lsp::FoldingRangeKind::Region),
+                FoldKind::Comment if self.abilities.comment_folds => Some(lsp::FoldingRangeKind::Comment),
+                FoldKind::Region if self.abilities.region_folds => Some(lsp::FoldingRangeKind::Region),
+                _ => None,
             },
             ..Default::default()
         };
@@ -158,7 +163,12 @@ impl Reader {
 
     pub fn callable(&self, revision: &Revision, offset: TextSize) -> Answer<Vec<lsp::CallHierarchyItem>> {
         self.read(revision, |snapshot, lines| {
-            Some(vec![hierarchy_item(lines, &revision.document.uri, navigate::callable_at(snapshot, offset)?)])
+            Some(vec![hierarchy_item(
+                lines,
+                self.abilities.outline_kinds,
+                &revision.document.uri,
+                navigate::callable_at(snapshot, offset)?,
+            )])
         })
     }
 
@@ -173,7 +183,7 @@ impl Reader {
         self.read(revision, |snapshot, lines| {
             let convert = |it: navigate::Calls| {
                 let sites = it.sites.into_iter().map(|site| lines.range(site)).collect();
-                make(hierarchy_item(lines, &revision.document.uri, it.function), sites)
+                make(hierarchy_item(lines, self.abilities.outline_kinds, &revision.document.uri, it.function), sites)
             };
             Some(find(snapshot, function).into_iter().map(convert).collect())
         })

@@ -29,6 +29,8 @@ pub struct OpenDocument {
     llvm_changes: AtomicU64,
     /// The client's number for the text.
     pub version: AtomicI32,
+    /// While a command is making an edit, the version that it began with.
+    pub version_being_edited: Mutex<Option<i32>>,
     /// Where the user was last seen.
     focus: AtomicU32,
 }
@@ -90,6 +92,7 @@ impl OpenDocument {
             revision: AtomicU64::new(0),
             llvm_changes: AtomicU64::new(0),
             version: version.into(),
+            version_being_edited: Mutex::default(),
             focus: AtomicU32::new(0),
         })
     }

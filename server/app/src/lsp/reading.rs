@@ -10,8 +10,8 @@ use ll_llvm::{Failure, Llvm};
 use ll_syntax::TextSize;
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
-use super::capabilities::Abilities;
-use super::convert::{self, Lines};
+use super::abilities::Abilities;
+use super::convert::Lines;
 use super::open_document::Revision;
 use super::sources::Sources;
 use crate::compile::target_layout;
@@ -47,11 +47,16 @@ impl Reader {
             let text = format!("{} {}", known.text, known.attributes);
             hover.paragraphs.extend([Paragraph::Prose("LLVM declares it as:".to_owned()), Paragraph::Code(text)]);
         }
-        let contents = lsp::HoverContents::Markup(convert::markup(&hover.paragraphs, self.abilities.markdown));
+        let contents = lsp::HoverContents::Markup(self.abilities.hover_format.content(&hover.paragraphs));
         Ok(Some(lsp::Hover { contents, range: Some(range) }))
     }
 
-    pub fn definition(&self, revision: &Revision, offset: TextSize) -> Answer<lsp::GotoDefinitionResponse> {
+    pub fn definition(
+        &self,
+        revision: &Revision,
+        offset: TextSize,
+        takes_links: bool,
+    ) -> Answer<lsp::GotoDefinitionResponse> {
         let uri = &revision.document.uri;
         let of_variable = self.variable(revision, offset)?.map(|variable| ll_ide::Definition {
             origin: variable.range,
@@ -69,7 +74,7 @@ impl Reader {
                 target_range: target,
                 target_selection_range: target,
             };
-            Some(match self.abilities.definition_links {
+            Some(match takes_links {
                 true => lsp::GotoDefinitionResponse::Link(targets.map(link).collect()),
                 false => {
                     lsp::GotoDefinitionResponse::Array(targets.map(|it| lsp::Location::new(uri.clone(), it)).collect())

@@ -37,9 +37,10 @@ pub struct Arguments {
 }
 
 impl Reader {
-    /// A client that can resolve actions gets the edit only of the one with the `chosen` title.
+    /// A client that can ask for an edit later gets the edit only of the one with the `chosen` title.
     pub fn assists(&self, revision: &Revision, offset: TextSize, chosen: Option<&str>) -> Answer<Vec<lsp::CodeAction>> {
-        let is_wanted = |title: &str| chosen.map_or(!self.abilities.resolves_actions, |chosen| chosen == title);
+        let asks_later = self.abilities.resolves_actions || !self.abilities.action_literals;
+        let is_wanted = |title: &str| chosen.map_or(!asks_later, |chosen| chosen == title);
         self.read(revision, |snapshot, lines| {
             let position = lines.range(ll_syntax::TextRange::empty(offset)).start;
             let data = json!(Unresolved { uri: revision.document.uri.clone(), position, version: revision.version });
@@ -64,6 +65,7 @@ impl Reader {
 
 pub async fn refactor(session: &Arc<Session>, arguments: Arguments) -> Result<Value> {
     let Arguments { uri, action, position, value } = arguments;
+    let _turn = session.begin_edit(&uri)?;
     let (revision, reader) = (session.document(&uri).ok_or_else(|| not_open(&uri))?.current(), session.reader(&uri));
     let work = move |revision: &Revision| -> Result<_, Failure> {
         reader.read(revision, |snapshot, lines| {

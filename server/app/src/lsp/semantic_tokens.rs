@@ -1,8 +1,10 @@
 //! Semantic tokens in LSP's terms.
 
 use ll_ide::navigate::{self, TokenKind};
+use serde_json::Value;
 use tower_lsp_server::ls_types as lsp;
 
+use super::abilities::lists;
 use super::open_document::Revision;
 use super::reading::{Answer, Reader};
 
@@ -37,18 +39,43 @@ const MODIFIERS: &[(&str, Test)] = &[
     ("defaultLibrary", |it| it.is_intrinsic),
 ];
 
-pub fn options() -> lsp::SemanticTokensOptions {
-    let legend = lsp::SemanticTokensLegend {
-        token_types: TYPES.iter().map(|it| it.0.into()).collect(),
-        token_modifiers: MODIFIERS.iter().map(|it| it.0.into()).collect(),
-    };
-    let full = Some(lsp::SemanticTokensFullOptions::Bool(true));
-    lsp::SemanticTokensOptions { legend, range: Some(true), full, ..Default::default() }
+/// Which of `TYPES` and `MODIFIERS` the client knows. A token of another type keeps the colour of the client's grammar.
+#[derive(Clone, Copy)]
+pub struct Legend {
+    types: [bool; TYPES.len()],
+    modifiers: [bool; MODIFIERS.len()],
+}
+
+impl Legend {
+    /// A client that names no type leaves the choice to the server.
+    pub fn of(capability: &Value) -> Legend {
+        let takes_any = capability["tokenTypes"][0].is_null();
+        let knows = |list: &str, name: &str| takes_any || lists(&capability[list], name);
+        Legend {
+            types: std::array::from_fn(|index| knows("tokenTypes", TYPES[index].0)),
+            modifiers: std::array::from_fn(|index| knows("tokenModifiers", MODIFIERS[index].0)),
+        }
+    }
+
+    pub fn options(self) -> lsp::SemanticTokensOptions {
+        let legend = lsp::SemanticTokensLegend {
+            token_types: known(TYPES, &self.types).iter().map(|it| it.0.into()).collect(),
+            token_modifiers: known(MODIFIERS, &self.modifiers).iter().map(|it| it.0.into()).collect(),
+        };
+        let full = Some(lsp::SemanticTokensFullOptions::Bool(true));
+        lsp::SemanticTokensOptions { legend, range: Some(true), full, ..Default::default() }
+    }
+}
+
+fn known<T: Copy>(all: &[T], is_known: &[bool]) -> Vec<T> {
+    all.iter().zip(is_known).filter(|(_, is_known)| **is_known).map(|(entry, _)| *entry).collect()
 }
 
 impl Reader {
     /// Without a range, those of the whole file, unless it is too large.
     pub fn semantic_tokens(&self, revision: &Revision, range: Option<lsp::Range>) -> Answer<lsp::SemanticTokens> {
+        let legend = self.abilities.legend;
+        let (types, modifiers) = (known(TYPES, &legend.types), known(MODIFIERS, &legend.modifiers));
         self.read(revision, |snapshot, lines| {
             let whole = Some(snapshot.range()).filter(|whole| whole.len() <= navigate::MAX_COLOURED.into());
             let tokens = navigate::semantic_tokens(snapshot, range.map(|range| lines.text_range(range)).or(whole)?);
@@ -59,6 +86,7 @@ impl Reader {
             let (mut position, mut offset) = (lines.range(covered).start, 0);
             let (mut data, mut last) = (Vec::with_capacity(tokens.len()), lsp::Position::default());
             for token in &tokens {
+                let Some(token_type) = types.iter().position(|it| it.1.contains(&token.kind)) else { continue };
                 let range = std::ops::Range::<usize>::from(token.range - covered.start());
                 let between = &text[offset..range.start];
                 match between.rfind(['\n', '\r']) {
@@ -74,8 +102,8 @@ impl Reader {
                     delta_start: position.character - if position.line == last.line { last.character } else { 0 },
                     // Not every client can show a token over several lines.
                     length: width(text[range].split(['\n', '\r']).next().unwrap_or_default()),
-                    token_type: TYPES.iter().position(|it| it.1.contains(&token.kind)).unwrap_or_default() as u32,
-                    token_modifiers_bitset: MODIFIERS.iter().zip(0..).map(|(it, bit)| u32::from(it.1(token)) << bit).sum(),
+                    token_type: token_type as u32,
+                    token_modifiers_bitset: modifiers.iter().zip(0..).map(|(it, bit)| u32::from(it.1(token)) << bit).sum(),
                 });
                 last = position;
             }

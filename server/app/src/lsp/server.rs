@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use anyhow::Context;
 use ll_analysis::{Document, MAX_FILE_SIZE, Options};
 use ll_ide::navigate;
 use ll_llvm::Failure;
@@ -13,13 +14,13 @@ use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::capabilities::{self, Abilities};
+use super::abilities::Abilities;
 use super::convert::Lines;
 use super::open_document::{OpenDocument, Revision};
 use super::reading::{Answer, Reader};
 use super::session::Session;
 use super::transport::bypass;
-use super::{code_actions, commands, diagnostics, refactoring};
+use super::{capabilities, code_actions, commands, diagnostics, editor_process, edits, refactoring, uris};
 use crate::judge::Source;
 
 const SECTION: &str = "ll-analyzer";
@@ -80,6 +81,26 @@ impl Server {
         blocking(move || revision.answer(|revision| answer(&reader, revision))).await
     }
 
+    /// As `read`, but waits for an LLVM that is starting, however long that takes.
+    async fn read_with_llvm<T: Send + 'static>(
+        &self,
+        uri: &Uri,
+        answer: impl Fn(&Reader, &Revision) -> Answer<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let Some(revision) = self.session.document(uri).map(|document| document.current()) else { return Ok(None) };
+        self.session.started_llvm().await;
+        let reader = self.session.reader(uri);
+        blocking(move || revision.answer(|revision| answer(&reader, revision))).await
+    }
+
+    async fn apply_action(&self, chosen: code_actions::Chosen) -> anyhow::Result<Value> {
+        let uri = chosen.request.text_document.uri.clone();
+        let _turn = self.session.begin_edit(&uri)?;
+        let edit = self.read_with_llvm(&uri, move |reader, revision| reader.edit_of(revision, &chosen)).await?;
+        self.session.apply_edit(edit.context(edits::TEXT_HAS_CHANGED)?).await?;
+        Ok(Value::Null)
+    }
+
     /// Answers a request about the module at a position.
     async fn read_at<T: Send + 'static>(
         &self,
@@ -100,12 +121,14 @@ impl Server {
         skips_declaration: bool,
     ) -> Result<Option<GotoDefinitionResponse>> {
         let session = self.session.clone();
+        let abilities = session.abilities();
+        let takes_links = if skips_declaration { abilities.implementation_links } else { abilities.definition_links };
         let answer = move |reader: &Reader, revision: &Revision, offset| {
             let external = revision.read(|snapshot| navigate::external_name_at(snapshot, offset))?;
             let external = external.filter(|(_, is_declaration)| *is_declaration || skips_declaration);
             match external.map(|(name, _)| session.search().definitions_of(&name, &revision.document.uri)) {
                 Some(elsewhere) if !elsewhere.is_empty() => Ok(Some(elsewhere.into())),
-                _ => reader.definition(revision, offset),
+                _ => reader.definition(revision, offset, takes_links),
             }
         };
         self.read_at(place, answer).await
@@ -113,7 +136,7 @@ impl Server {
 
     async fn refuse_size(&self, uri: &Uri) {
         self.close(uri).await;
-        let message = format!("ll-analyzer cannot read `{}`: {}", uri.as_str(), crate::files::too_large());
+        let message = format!("ll-analyzer cannot read `{}`: {}", uris::as_spelt(uri), crate::files::too_large());
         self.session.client.show_message(MessageType::ERROR, message).await;
     }
 
@@ -135,11 +158,18 @@ pub(super) async fn blocking<T: Send + 'static>(
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal_error())?.map_err(|_| Error::content_modified())
 }
 
+fn failure(error: anyhow::Error) -> Error {
+    match error.downcast_ref() {
+        Some(Failure::Cancelled) => Error::request_cancelled(),
+        _ => Error { code: REQUEST_FAILED, message: format!("{error:#}").into(), data: None },
+    }
+}
+
 fn place(uri: Uri, position: Position) -> TextDocumentPositionParams {
     TextDocumentPositionParams::new(TextDocumentIdentifier { uri }, position)
 }
 
-fn uris(folders: Vec<WorkspaceFolder>) -> Vec<Uri> {
+fn folder_uris(folders: Vec<WorkspaceFolder>) -> Vec<Uri> {
     folders.into_iter().map(|folder| folder.uri).collect()
 }
 
@@ -150,11 +180,16 @@ fn parse<T: serde::de::DeserializeOwned>(argument: Value) -> Result<T> {
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = *self.session.abilities.get_or_init(|| Abilities::of(&params.capabilities));
+        // The transport has put all of them there, as they came.
+        let declared = params.capabilities.experimental.unwrap_or_default();
+        let abilities = *self.session.abilities.get_or_init(|| Abilities::of(&declared));
+        if let Some(process) = params.process_id {
+            editor_process::exit_with(process);
+        }
         let options = params.initialization_options.unwrap_or_default();
         *self.initial_settings.lock() = options.get(SECTION).unwrap_or(&options).clone();
         #[expect(deprecated, reason = "a client without workspace folders has only this")]
-        let folders = params.workspace_folders.map_or(Vec::from_iter(params.root_uri), uris);
+        let folders = params.workspace_folders.map_or(Vec::from_iter(params.root_uri), folder_uris);
         self.session.workspace.change_folders(&folders, &[]);
         let capabilities = capabilities::of_server(abilities);
         let server_info =
@@ -163,6 +198,12 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
+        // Some clients tell of new settings only if they are asked to.
+        if self.session.abilities().registers_for_configuration {
+            let (client, method) = (self.session.client.clone(), "workspace/didChangeConfiguration".to_owned());
+            let registration = Registration { id: method.clone(), method, register_options: None };
+            tokio::spawn(async move { client.register_capability(vec![registration]).await });
+        }
         self.configure(&Value::Null).await;
     }
 
@@ -217,7 +258,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        self.session.workspace.change_folders(&uris(params.event.added), &uris(params.event.removed));
+        self.session.workspace.change_folders(&folder_uris(params.event.added), &folder_uris(params.event.removed));
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -256,8 +297,8 @@ impl LanguageServer for Server {
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
-        let search = self.session.search();
-        blocking(move || Ok(Some(search.symbols(&params.query).into()))).await
+        let (search, kinds) = (self.session.search(), self.session.abilities().workspace_symbol_kinds);
+        blocking(move || Ok(Some(search.symbols(&params.query, kinds).into()))).await
     }
 
     async fn prepare_call_hierarchy(
@@ -357,23 +398,8 @@ impl LanguageServer for Server {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let Some(revision) = self.session.document(&params.text_document.uri).map(|it| it.current()) else {
-            return Ok(None);
-        };
-        self.session.started_llvm().await;
-        let reader = self.session.reader(&params.text_document.uri);
-        let answer = move |revision: &Revision| {
-            let (revision, offset) = revision.at(params.range.start, reader.abilities.unit)?;
-            let mut actions =
-                code_actions::Request::new(&revision, reader.abilities, reader.llvm.as_deref(), &params).answer()?;
-            if params.context.only.is_none() || code_actions::is_asked(&params, &refactoring::KIND) {
-                let mut assists = reader.assists(&revision, offset, None)?.unwrap_or_default();
-                assists.retain(|assist| actions.iter().all(|fix| fix.title != assist.title));
-                actions.extend(assists);
-            }
-            Ok(Some(actions.into_iter().map(Into::into).collect()))
-        };
-        blocking(move || revision.answer(answer)).await
+        let uri = params.text_document.uri.clone();
+        self.read_with_llvm(&uri, move |reader, revision| reader.offered_actions(revision, &params)).await
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
@@ -394,12 +420,17 @@ impl LanguageServer for Server {
                 commands::compile(&self.session, &self.running, parse(argument)?, token).await
             }
             commands::ASSEMBLY => commands::views::assembly(&self.session, parse(argument)?).await,
+            commands::OPTIMIZE if argument["apply"] == true => {
+                let _turn = self.session.begin_edit(&parse(argument["uri"].clone())?).map_err(failure)?;
+                commands::views::optimize(&self.session, parse(argument)?).await
+            }
             commands::OPTIMIZE => commands::views::optimize(&self.session, parse(argument)?).await,
             commands::CFG => commands::views::cfg(&self.session, parse(argument)?).await,
             commands::EXTRACT => commands::views::extract(&self.session, parse(argument)?).await,
             commands::PREPARE_RUN => commands::run::prepare(&self.session, parse(argument)?).await,
             commands::DISASSEMBLE => commands::disassemble(&self.session, parse(argument)?).await,
             commands::LIST_LLVM => commands::list_llvm(&self.session).await,
+            code_actions::APPLY_ACTION => self.apply_action(parse(argument)?).await,
             refactoring::REFACTOR => refactoring::refactor(&self.session, parse(argument)?).await,
             refactoring::PREVIOUS_DUMP => {
                 let commands::SourceArguments { uri, position } = parse(argument)?;
@@ -421,9 +452,6 @@ impl LanguageServer for Server {
             }
             other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
         };
-        result.map(Some).map_err(|error| match error.downcast_ref() {
-            Some(Failure::Cancelled) => Error::request_cancelled(),
-            _ => Error { code: REQUEST_FAILED, message: format!("{error:#}").into(), data: None },
-        })
+        result.map(Some).map_err(failure)
     }
 }

@@ -12,9 +12,9 @@ use serde_json::{Value, json};
 use tokio::sync::{Semaphore, watch};
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::Notification;
-use tower_lsp_server::ls_types::{ClientCapabilities, MessageType, Uri, WorkspaceEdit};
+use tower_lsp_server::ls_types::{MessageType, Uri};
 
-use super::capabilities::Abilities;
+use super::abilities::Abilities;
 use super::diagnostics;
 use super::open_document::OpenDocument;
 use super::reading::Reader;
@@ -85,7 +85,7 @@ impl Session {
     }
 
     pub fn abilities(&self) -> Abilities {
-        *self.abilities.get_or_init(|| Abilities::of(&ClientCapabilities::default()))
+        *self.abilities.get_or_init(|| Abilities::of(&Value::Null))
     }
 
     pub fn document(&self, uri: &Uri) -> Option<Arc<OpenDocument>> {
@@ -108,13 +108,6 @@ impl Session {
         crate::compile::options::from_settings(&self.compile_settings.lock(), options)
     }
 
-    pub async fn apply_edit(&self, edit: WorkspaceEdit) -> anyhow::Result<()> {
-        let response = self.client.apply_edit(edit).await?;
-        let reason = response.failure_reason.unwrap_or_default();
-        anyhow::ensure!(response.applied, "the editor has not applied the change: {reason}");
-        Ok(())
-    }
-
     /// Waits for an LLVM that is still starting.
     pub async fn started_llvm(&self) -> LlvmState {
         let mut states = self.llvm.subscribe();
@@ -127,11 +120,17 @@ impl Session {
         *self.source_folders.lock() = serde_json::from_value(settings["sourceFolders"].clone()).unwrap_or_default();
         *self.compile_settings.lock() = settings["compile"].clone();
         let hints = serde_json::from_value(settings["inlayHints"].clone()).unwrap_or_default();
-        if std::mem::replace(&mut *self.hints.lock(), hints) != hints && self.abilities().refreshes_hints {
+        if std::mem::replace(&mut *self.hints.lock(), hints) != hints {
+            self.refresh_hints();
+        }
+        self.choose_llvm(&settings["llvm"]).await;
+    }
+
+    fn refresh_hints(&self) {
+        if self.abilities().refreshes_hints {
             let client = self.client.clone();
             tokio::spawn(async move { client.inlay_hint_refresh().await });
         }
-        self.choose_llvm(&settings["llvm"]).await;
     }
 
     async fn choose_llvm(self: &Arc<Self>, setting: &Value) {
@@ -164,6 +163,10 @@ impl Session {
             diagnostics::start(self, open);
         }
         self.send_status();
+        // Offsets depend on the data layout that LLVM has for the target.
+        if self.hints.lock().offsets {
+            self.refresh_hints();
+        }
         if let LlvmState::Missing(Some(reason)) = state {
             let message = format!(
                 "ll-analyzer works without LLVM's own checks and cannot compile: {reason}. The setting `ll-analyzer.llvm` takes a version or a path."

@@ -9,13 +9,14 @@ use std::panic::AssertUnwindSafe;
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tower_lsp_server::jsonrpc::{self, Error, Id, Request, Response};
 use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
 use super::server::Server;
+use super::uris;
 
 /// Room for the largest file with all its escapes.
 const MAX_MESSAGE_SIZE: u64 = 2 * ll_analysis::MAX_FILE_SIZE as u64;
@@ -27,7 +28,7 @@ enum Incoming {
 }
 
 tokio::task_local! {
-    /// A response up to its id, which takes the place of the handler's own.
+    /// A result as JSON, which takes the place of the handler's own.
     static LONG_RESPONSE: Cell<Option<Vec<u8>>>;
 }
 
@@ -35,11 +36,7 @@ tokio::task_local! {
 /// the thread that applies edits.
 pub async fn bypass<T: Serialize + Send + 'static>(result: jsonrpc::Result<Option<T>>) -> jsonrpc::Result<Option<T>> {
     let Some(result) = result? else { return Ok(None) };
-    let start = move || {
-        let mut json = br#"{"jsonrpc":"2.0","result":"#.to_vec();
-        Ok(serde_json::to_writer(&mut json, &result).ok().map(|()| json))
-    };
-    let json = super::server::blocking(start).await?.ok_or_else(Error::internal_error)?;
+    let json = super::server::blocking(move || Ok(encode(&result))).await?;
     LONG_RESPONSE.with(|slot| slot.set(Some(json)));
     Ok(None)
 }
@@ -56,7 +53,7 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
         }
     });
     let (to_client, mut from_client) = socket.split();
-    tokio::spawn(to_client.for_each(|request| async move { write(encode(&request)) }));
+    tokio::spawn(to_client.for_each(|request| async move { write(&[&encode(&request)]) }));
 
     let mut is_shut_down = false;
     while let Some(message) = incoming.recv().await {
@@ -67,7 +64,7 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
                 dispatch(&mut service, request, write).await;
             }
             Incoming::Response(response) => _ = from_client.send(response).await,
-            Incoming::Malformed(id, error) => write(encode(&Response::from_error(id, error))),
+            Incoming::Malformed(id, error) => write(&[&encode(&Response::from_error(id, error))]),
         }
     }
     is_shut_down
@@ -76,7 +73,7 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool 
 async fn dispatch(
     service: &mut LspService<impl LanguageServer>,
     request: Request,
-    respond: impl Fn(Vec<u8>) + Send + 'static,
+    respond: impl Fn(&[&[u8]]) + Send + 'static,
 ) {
     if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
         return;
@@ -84,12 +81,13 @@ async fn dispatch(
     let id = request.id().cloned();
     let answer = AssertUnwindSafe(service.call(request)).catch_unwind();
     let answer = answer.map(move |result| match (result, id, LONG_RESPONSE.with(Cell::take)) {
-        (Ok(Ok(Some(response))), Some(id), Some(mut json)) if response.is_ok() => {
-            json.extend([br#","id":"#, &*encode(&id), b"}"].concat());
-            respond(json)
+        (Ok(Ok(Some(response))), Some(id), Some(json)) if response.is_ok() => {
+            respond(&[br#"{"jsonrpc":"2.0","result":"#, &json, br#","id":"#, &encode(&id), b"}"])
         }
-        (Ok(Ok(Some(response))), ..) => respond(encode(&response)),
-        (Err(_), Some(id), _) => respond(encode(&Response::from_error(id, Error::internal_error()))),
+        (Ok(Ok(Some(response))), ..) => respond(&[&encode(&response)]),
+        // The library drops an unknown `$/` request, as is right only for a notification.
+        (Ok(Ok(None)), Some(id), _) => respond(&[&encode(&Response::from_error(id, Error::method_not_found()))]),
+        (Err(_), Some(id), _) => respond(&[&encode(&Response::from_error(id, Error::internal_error()))]),
         _ => {}
     });
     let mut answer = Box::pin(LONG_RESPONSE.scope(Cell::default(), answer));
@@ -155,29 +153,45 @@ fn decode(body: Vec<u8>) -> Incoming {
         let malformed = |_| Incoming::Malformed(id.unwrap_or_default(), Error::invalid_request());
         return serde_json::from_value(message.into()).map_or_else(malformed, Incoming::Response);
     };
+    let params = acceptable_params(&method, message.remove("params").unwrap_or_default());
     let mut request = Request::build(method);
     if let Some(id) = id {
         request = request.id(id);
     }
-    if let Some(params) = message.remove("params").filter(|params| !params.is_null()) {
+    if !params.is_null() {
         request = request.params(params);
     }
     Incoming::Request(request.finish())
 }
 
+/// The library is stricter than clients are, and than the protocol lets it be.
+fn acceptable_params(method: &str, mut params: Value) -> Value {
+    uris::receive(method, &mut params);
+    match method {
+        "shutdown" => Value::Null,
+        "initialized" => json!({}),
+        // This is the one field that the library passes on unread. `Abilities` reads it.
+        "initialize" if params["capabilities"].is_object() => {
+            params["capabilities"] = json!({ "experimental": params["capabilities"].take() });
+            params
+        }
+        _ => params,
+    }
+}
+
 fn encode(message: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(message).expect("a message has only strings as keys")
+    uris::send(serde_json::to_string(message).expect("a message has only strings as keys")).into_bytes()
 }
 
 /// A client that no longer reads has gone, and the end of stdin stops the server.
-fn write(body: Vec<u8>) {
-    let (mut stdout, header) = (io::stdout().lock(), format!("Content-Length: {}\r\n\r\n", body.len()));
-    _ = [header.as_bytes(), &body].iter().try_for_each(|it| stdout.write_all(it)).and_then(|()| stdout.flush());
+fn write(pieces: &[&[u8]]) {
+    let length: usize = pieces.iter().map(|piece| piece.len()).sum();
+    let (mut stdout, header) = (io::stdout().lock(), format!("Content-Length: {length}\r\n\r\n"));
+    _ = [header.as_bytes()].iter().chain(pieces).try_for_each(|it| stdout.write_all(it)).and_then(|()| stdout.flush());
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
     use tower_lsp_server::jsonrpc::{ErrorCode, Result};
     use tower_lsp_server::ls_types::*;
 
@@ -218,7 +232,7 @@ mod tests {
         let requests = [first].into_iter().chain(faulty).chain([(Request::build("shutdown"), false)]);
         for (id, (request, panics)) in (0..).zip(requests) {
             let (sender, mut responses) = mpsc::unbounded_channel();
-            dispatch(&mut service, request.id(Id::Number(id)).finish(), move |it| _ = sender.send(it)).await;
+            dispatch(&mut service, request.id(Id::Number(id)).finish(), move |it| _ = sender.send(it.concat())).await;
             let response: Value = serde_json::from_slice(&responses.recv().await.unwrap()).unwrap();
             assert_eq!(response["error"]["code"].as_i64(), panics.then_some(ErrorCode::InternalError.code()));
         }

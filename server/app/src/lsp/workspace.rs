@@ -12,7 +12,9 @@ use ll_syntax::{Name, Symbol};
 use parking_lot::{Condvar, Mutex};
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
+use super::abilities::Kinds;
 use super::convert::Lines;
+use super::navigation::{flat_symbol, symbol_kind};
 use super::open_document::Revision;
 use super::sources::file_path;
 use crate::files::SourceFile;
@@ -186,7 +188,7 @@ impl Search {
     }
 
     /// A mangled name holds the words of its source name in order, so `a::b` needs no demangling to match.
-    pub fn symbols(&self, query: &str) -> Vec<lsp::SymbolInformation> {
+    pub fn symbols(&self, query: &str, kinds: Kinds) -> Vec<lsp::SymbolInformation> {
         let query = query.trim_start_matches(['@', '%']).to_ascii_lowercase();
         let words: Vec<_> =
             query.split([':', ' ', '(', ')', '<', '>', ',', '"']).filter(|word| !word.is_empty()).collect();
@@ -201,8 +203,8 @@ impl Search {
             Some(if words.is_empty() { 0 } else { name.len() })
         };
         let information = |(symbol, kind, location): (Symbol, _, _)| match ll_analysis::demangle(&symbol.name) {
-            Some(name) => super::navigation::flat_symbol(name, kind, location, Some(symbol.to_string())),
-            None => super::navigation::flat_symbol(symbol.to_string(), kind, location, None),
+            Some(name) => flat_symbol(name, symbol_kind(kind, kinds), location, Some(symbol.to_string())),
+            None => flat_symbol(symbol.to_string(), symbol_kind(kind, kinds), location, None),
         };
         self.best(None, score).into_iter().map(information).collect()
     }

@@ -45,20 +45,21 @@ impl Reader {
         let sigils = ['%', '@', '!', '$', '#', '"'];
         let start = &typed[..typed.len() - typed.trim_start_matches(sigils).len()];
         let filter = format!("{start}{}", item.label.trim_start_matches(sigils));
+        let kind = match item.kind {
+            CompletionKind::Keyword => Lsp::KEYWORD,
+            CompletionKind::Opcode => Lsp::OPERATOR,
+            CompletionKind::Attribute => Lsp::PROPERTY,
+            CompletionKind::Type => Lsp::STRUCT,
+            CompletionKind::Value | CompletionKind::Global => Lsp::VARIABLE,
+            CompletionKind::Label | CompletionKind::Metadata => Lsp::REFERENCE,
+            CompletionKind::Function => Lsp::FUNCTION,
+            CompletionKind::Constant => Lsp::CONSTANT,
+            CompletionKind::Field => Lsp::FIELD,
+            CompletionKind::Enumerator => Lsp::ENUM_MEMBER,
+        };
         lsp::CompletionItem {
-            kind: Some(match item.kind {
-                CompletionKind::Keyword => Lsp::KEYWORD,
-                CompletionKind::Opcode => Lsp::OPERATOR,
-                CompletionKind::Attribute => Lsp::PROPERTY,
-                CompletionKind::Type => Lsp::STRUCT,
-                CompletionKind::Value | CompletionKind::Global => Lsp::VARIABLE,
-                CompletionKind::Label | CompletionKind::Metadata => Lsp::REFERENCE,
-                CompletionKind::Function => Lsp::FUNCTION,
-                CompletionKind::Constant => Lsp::CONSTANT,
-                CompletionKind::Field => Lsp::FIELD,
-                CompletionKind::Enumerator => Lsp::ENUM_MEMBER,
-            }),
-            documentation: item.explanation.map(|text| self.documentation(text)),
+            kind: Some(self.abilities.completion_kinds.completion(kind)),
+            documentation: item.explanation.map(|text| self.abilities.completion_format.documentation(text)),
             sort_text: Some(format!("{index:03}")),
             filter_text: Some(filter).filter(|filter| *filter != item.label),
             insert_text_format: is_snippet.then_some(lsp::InsertTextFormat::SNIPPET),
@@ -70,23 +71,22 @@ impl Reader {
         }
     }
 
-    fn documentation(&self, markdown: &str) -> lsp::Documentation {
-        let paragraph = ll_ide::Paragraph::Prose(markdown.to_owned());
-        lsp::Documentation::MarkupContent(super::convert::markup(&[paragraph], self.abilities.markdown))
-    }
-
     pub fn signature_help(&self, revision: &Revision, offset: TextSize) -> Answer<lsp::SignatureHelp> {
         let Some(help) = self.read(revision, |snapshot, _| completion::signature_help(snapshot, offset))? else {
             return Ok(None);
         };
         let column = |byte: usize| help.label[..byte].encode_utf16().count() as u32;
         let parameter = |range: &std::ops::Range<usize>| lsp::ParameterInformation {
-            label: lsp::ParameterLabel::LabelOffsets([column(range.start), column(range.end)]),
+            label: if self.abilities.label_offsets {
+                lsp::ParameterLabel::LabelOffsets([column(range.start), column(range.end)])
+            } else {
+                lsp::ParameterLabel::Simple(help.label[range.clone()].to_owned())
+            },
             documentation: None,
         };
         let signature = lsp::SignatureInformation {
             parameters: Some(help.params.iter().map(parameter).collect()),
-            documentation: help.explanation.map(|text| self.documentation(text)),
+            documentation: help.explanation.map(|text| self.abilities.signature_format.documentation(text)),
             active_parameter: None,
             label: help.label,
         };
