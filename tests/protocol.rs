@@ -61,3 +61,16 @@ fn shutdown_takes_empty_parameters() {
         assert_eq!(client.server.wait().unwrap().code(), Some(0));
     }
 }
+
+#[test]
+fn llvms_errors_come_and_go_with_the_number_of_sections() {
+    let sections: String = (1..200).map(|index| format!(";--- {index}.ll\n@a = global i8 {}\n", index % 100)).collect();
+    let mut client = Client::start();
+    client.open(&format!(";--- faulty.ll\n@a = common global i8 1\n{sections};--- last.ll\n"));
+    assert_eq!(client.first_diagnostics(), json!([]));
+    client.replace(";--- last.ll", "; gone");
+    assert_eq!(client.diagnostics(&["llvm-verify"])[0]["range"]["start"]["line"], 1);
+    // As when it is opened like this.
+    client.replace("; gone", ";--- last.ll");
+    assert_eq!(client.first_diagnostics(), json!([]));
+}

@@ -101,8 +101,10 @@ impl Pass {
             let mut seen = HashSet::new();
             for section in sections {
                 let start = section.range.start();
-                let key = revision
-                    .read(|it| FxBuildHasher.hash_one((section.content(it.text()) as u8, it.slice(section.range))))?;
+                // What is found without LLVM does not hold once the file has few enough sections for it.
+                let key = revision.read(|it| {
+                    FxBuildHasher.hash_one((llvm.is_some(), section.content(it.text()) as u8, it.slice(section.range)))
+                })?;
                 let mut found = known.lock().get(&key).cloned();
                 if found.is_none() {
                     // A section's module is a copy, so no edit waits for it.
