@@ -2,6 +2,10 @@
 
 mod capabilities;
 mod edits;
+#[cfg(target_os = "linux")]
+mod lifetime;
+#[cfg(target_os = "linux")]
+mod running;
 mod uris;
 
 use serde_json::{Value, json};

@@ -8,6 +8,7 @@ mod diagnose;
 mod fix;
 mod fmt;
 mod function;
+pub mod guard;
 mod inspect;
 mod llvm;
 mod paths;
@@ -69,6 +70,9 @@ enum Command {
     Llvm,
     /// Print a script that completes commands and options in a shell
     Completions { shell: clap_complete::Shell },
+    /// For editors: wait until stdin ends, and then kill all the processes of a run
+    #[command(hide = true)]
+    Guard(guard::Arguments),
 }
 
 /// The exit status. The worst of several counts.
@@ -98,6 +102,7 @@ pub fn main() -> Status {
         Some(Command::Extract(arguments)) => function::extract(&arguments, choice.as_deref()),
         Some(Command::Llvm) => llvm::run(choice.as_deref()),
         Some(Command::Completions { shell }) => completions::run(shell),
+        Some(Command::Guard(arguments)) => guard::run(&arguments),
         None if !stdio && client_process.is_none() && flag.is_none() && io::stdin().is_terminal() => {
             Arguments::command().print_help().map(|()| Status::Success).map_err(Into::into)
         }

@@ -10,7 +10,7 @@ mod object_file;
 use std::convert::Infallible;
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -21,6 +21,7 @@ use ll_llvm::worker::jit::{self, Jit, LinkError, Program};
 use self::object_file::ObjectFile;
 use super::compile::one_of;
 use super::{Status, report};
+use crate::bitcode::Input;
 use crate::compile::options::LEVELS;
 use crate::toolchain;
 
@@ -33,6 +34,10 @@ pub struct Arguments {
     #[arg(short = 'O', value_name = "LEVEL", value_parser = one_of(LEVELS), overrides_with = "optimization")]
     optimization: Option<Optimization>,
 
+    /// For editors: the user's file, of which FILE is a copy
+    #[arg(long, hide = true, value_name = "PATH")]
+    copy_of: Option<PathBuf>,
+
     /// Be the launcher's child: write the compiled program to stdout
     #[arg(long, hide = true)]
     for_launcher: bool,
@@ -40,6 +45,13 @@ pub struct Arguments {
     /// The program's arguments
     #[arg(last = true, value_name = "ARG")]
     arguments: Vec<OsString>,
+}
+
+impl Arguments {
+    /// What messages and the program itself call the file.
+    fn name(&self) -> &Path {
+        self.copy_of.as_deref().unwrap_or(&self.file)
+    }
 }
 
 #[derive(Parser)]
@@ -61,7 +73,7 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
         use std::os::unix::process::CommandExt;
         let mut launcher = this_program(jit::ARGUMENT, &arguments, choice)?;
         // The C library takes the name for its messages from here.
-        launcher.arg0(&arguments.file).arg("--").args(&arguments.arguments);
+        launcher.arg0(arguments.name()).arg("--").args(&arguments.arguments);
         Err(launcher.exec()).context("cannot start the program")
     }
     #[cfg(not(unix))]
@@ -81,6 +93,9 @@ pub fn jit(arguments: impl Iterator<Item = OsString>) -> Status {
 fn this_program(role: &str, arguments: &Arguments, choice: Option<&str>) -> Result<Command> {
     let mut command = Command::new(toolchain::program().map_err(|reason| anyhow!(reason))?);
     command.arg(role).arg(&arguments.file);
+    if let Some(original) = &arguments.copy_of {
+        command.arg("--copy-of").arg(original);
+    }
     if let Some(choice) = choice {
         command.arg(format!("--llvm={choice}"));
     }
@@ -94,7 +109,11 @@ fn compile_for_launcher(arguments: &Arguments, choice: Option<&str>) -> Result<S
     // Whoever stops `run` knows only of the launcher.
     #[cfg(target_os = "linux")]
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
-    let Some(object) = ObjectFile::compile(&arguments.file, arguments.optimization, choice)? else {
+    let mut input = Input::read(&arguments.file)?;
+    if let Some(original) = &arguments.copy_of {
+        input.name = original.display().to_string();
+    }
+    let Some(object) = ObjectFile::compile(input, arguments.optimization, choice)? else {
         return Ok(Status::HasErrors);
     };
     let mut stdout = std::io::stdout();
@@ -113,9 +132,9 @@ fn launch(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
         Some(code) if code == Status::Success as i32 => {}
         Some(code) if code == Status::HasErrors as i32 => return Ok(Status::HasErrors),
         Some(code) if code == Status::Failed as i32 => return Ok(Status::Failed),
-        _ => bail!("cannot compile `{}`: {}", arguments.file.display(), compiled.status),
+        _ => bail!("cannot compile `{}`: {}", arguments.name().display(), compiled.status),
     }
-    let cannot_run = format!("cannot run `{}`", arguments.file.display());
+    let cannot_run = format!("cannot run `{}`", arguments.name().display());
     match start(ObjectFile::decode(compiled.stdout), arguments, jit).context(cannot_run)? {}
 }
 
@@ -133,7 +152,7 @@ fn start(object: ObjectFile, arguments: Arguments, jit: Result<Jit, String>) -> 
         object: object.bytes,
         imports: needs.imports,
         has_status: object.has_status,
-        name: arguments.file.into(),
+        name: arguments.name().into(),
         arguments: arguments.arguments,
     };
     let Err(reason_to_link) = match needs.linker {

@@ -1,7 +1,5 @@
 //! Compiles the module that is to run. The object is the one that `compile` writes for this machine.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, anyhow, ensure};
 use ll_analysis::{PlacedItem, Snapshot, Type};
 use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, TargetOptions};
@@ -21,8 +19,7 @@ pub struct ObjectFile {
 
 impl ObjectFile {
     /// Prints the diagnostics. There is no result if one is an error.
-    pub fn compile(file: &Path, optimization: Option<Optimization>, choice: Option<&str>) -> Result<Option<Self>> {
-        let input = Input::read(file)?;
+    pub fn compile(input: Input, optimization: Option<Optimization>, choice: Option<&str>) -> Result<Option<Self>> {
         let llvm = crate::cli::start_llvm(choice)?.context("`run` needs an LLVM, and `none` is chosen")?;
         let (name, mut text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
         let cannot_run = || format!("cannot run `{name}`");

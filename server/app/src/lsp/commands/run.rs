@@ -1,6 +1,7 @@
 //! What an editor needs in order to run a buffer in its own terminal. The server itself never runs a program.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
@@ -13,6 +14,7 @@ use tower_lsp_server::ls_types::{CodeLens, Command, Uri};
 
 use super::build::needed_llvm;
 use super::{ModuleArguments, file_name};
+use crate::cli::guard;
 use crate::compile::options::LEVELS;
 use crate::judge::Source;
 use crate::lsp::open_document::Revision;
@@ -33,8 +35,9 @@ pub fn remove_temporary_files() {
 
 pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Result<Value> {
     let (uri, options) = (&arguments.uri, session.compile_options(&arguments.options)?);
-    let excerpt = arguments.module(session)?.0.read(|module| {
-        function_named(module, "main").map(|_| Draft::module(module).finish(module)).map_err(|reason| anyhow!(reason))
+    let (excerpt, lines_before) = arguments.module(session)?.0.read(|module| -> Result<_> {
+        function_named(module, "main").map_err(|reason| anyhow!(reason))?;
+        Ok((Draft::module(module).finish(module), module.text().byte_to_line(module.range().start().into())))
     })??;
     let llvm = needed_llvm(session).await?;
     let path = match FOLDERS.lock().get_or_insert_default() {
@@ -46,14 +49,30 @@ pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Resu
     args.extend(
         LEVELS.iter().find(|level| Some(level.1) == options.optimization).map(|level| format!("-O{}", level.0)),
     );
-    args.extend([path.display().to_string(), "--".to_owned()]);
+    let original = file_path(uri).map_or_else(|| file_name(uri), |path| path.display().to_string());
+    args.extend(["--copy-of".to_owned(), original, path.display().to_string(), "--".to_owned()]);
     tokio::task::spawn_blocking(move || {
-        files::write_atomically(&path, excerpt.pieces().collect::<String>().as_bytes())
+        // A part of a file keeps its place, so that messages have the user's line numbers.
+        let mut text = "\n".repeat(lines_before);
+        text.extend(excerpt.pieces());
+        files::write_atomically(&path, text.as_bytes())
     })
     .await??;
     let cwd = file_path(uri).map(|path| files::folder_of(&path).to_owned()).filter(|folder| folder.is_dir());
     let program = toolchain::program().map_err(|reason| anyhow!(reason))?;
-    Ok(json!({ "program": program.to_string_lossy(), "args": args, "cwd": cwd.map(|it| it.display().to_string()) }))
+    let run = new_run_id();
+    Ok(json!({
+        "program": program.to_string_lossy(),
+        "args": args,
+        "cwd": cwd.map(|it| it.display().to_string()),
+        "env": { guard::VARIABLE: run },
+        "guardArgs": ["guard", run],
+    }))
+}
+
+/// Random, since a program may outlast the server, and another server may then have the same process number.
+fn new_run_id() -> String {
+    format!("{:016x}", RandomState::new().hash_one(std::process::id()))
 }
 
 fn private_folder() -> Result<TempDir> {
