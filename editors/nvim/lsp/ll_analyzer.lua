@@ -1,10 +1,23 @@
 -- No root markers: a module stands alone, so one server takes every file.
 
+-- Neovim colours a token of any type, but names only the protocol's own.
+local token_types = vim.lsp.protocol.make_client_capabilities().textDocument.semanticTokens.tokenTypes
+
 ---@type vim.lsp.Config
 return {
   cmd = { "ll-analyzer", "--stdio" },
   filetypes = { "llvm" },
-  capabilities = { experimental = { runInTerminal = true } },
+  capabilities = {
+    experimental = { runInTerminal = true },
+    textDocument = { semanticTokens = { tokenTypes = vim.list_extend({ "label" }, token_types) } },
+    -- So that each edit says which version it is for.
+    workspace = { workspaceEdit = { documentChanges = true } },
+  },
+  handlers = {
+    ["workspace/applyEdit"] = function(failure, params, context)
+      return require("ll-analyzer.edits").apply(failure, params, context)
+    end,
+  },
   commands = {
     ["ll-analyzer.runMain"] = function(command, context)
       require("ll-analyzer.run").run_lens(command, context)

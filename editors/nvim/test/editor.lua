@@ -106,7 +106,8 @@ function Editor:wait(what, code, ...)
     end
     vim.wait(20)
   end
-  error(("timed out waiting for %s; messages: %s"):format(what, vim.inspect(self:messages())), 2)
+  local start = self:lua([[return table.concat(vim.fn.getline(1, 12), "\n")]])
+  error(("timed out waiting for %s; messages: %s; buffer:\n%s"):format(what, vim.inspect(self:messages()), start), 2)
 end
 
 function Editor:wait_for_server()
@@ -119,10 +120,15 @@ function Editor:wait_for_message(text)
   return self:wait("a message with " .. text, find, text)
 end
 
+function Editor:wait_for_exit()
+  vim.fn.jobwait({ self.channel }, TIMEOUT_MS)
+  self.channel = nil
+end
+
 function Editor:close()
   if self.channel then
     vim.fn.jobstop(self.channel)
-    vim.fn.jobwait({ self.channel }, TIMEOUT_MS)
+    self:wait_for_exit()
   end
 end
 

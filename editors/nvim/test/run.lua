@@ -22,7 +22,7 @@ local function test(name, body)
   io.write(passed and "ok    " or "FAIL  ", name, "\n", passed and "" or reason .. "\n")
 end
 
-for _, suite in ipairs({ "basics", "language", "views", "workbench" }) do
+for _, suite in ipairs({ "basics", "language", "running", "views", "workbench" }) do
   assert(loadfile(("%s/%s.lua"):format(folder, suite)))(test)
 end
 

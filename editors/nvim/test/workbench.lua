@@ -1,4 +1,4 @@
--- Compile settings, extracting, running and bitcode.
+-- Compile settings, extracting and bitcode.
 
 local test = ...
 local check = require("check")
@@ -41,30 +41,6 @@ test("extracts a function, and its graph as DOT, into new buffers", function(edi
   editor:keys("<C-w>p18G:LL dot<CR>")
   contains(editor:wait_for_text("digraph"), "loop")
   equal(editor:lua("return vim.bo.filetype"), "dot")
-end)
-
-test("runs the unsaved text with arguments that no shell sees", function(editor)
-  editor:open_fixture("echo.ll")
-  editor:keys(":%s/\\[%s\\]/(%s)/<CR>:LL run two\\ words $HOME;*<CR>")
-  editor:wait_for_text("(two words)\n($HOME;*)")
-  -- Neovim 0.11 writes this as text and 0.12 as virtual text.
-  local ending = [[return (table.concat(vim.fn.getline(1, "$"))
-    .. vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true }))):find("Process exited 2")]]
-  editor:wait("the status", ending)
-end)
-
-test("runs from the code lens, and stops", function(editor)
-  editor:open_fixture("echo.ll")
-  editor:wait(
-    "the lens",
-    [[return vim.inspect(vim.lsp.codelens.get(vim.lsp.codelens.enable and { bufnr = 0 } or 0)):find("runMain")]]
-  )
-  editor:keys("2G:lua vim.lsp.codelens.run()<CR>")
-  local process = tonumber(editor:wait("the program", "return vim.fn.getline(1):match('^waiting:(%d+)')"))
-  equal(vim.uv.kill(process, 0), 0)
-  editor:command("LL stop")
-  editor:wait("the program to end", "return vim.uv.kill(..., 0) == nil", process)
-  contains(editor:text(), "waiting:")
 end)
 
 test("opens bitcode as read-only IR with every feature", function(editor)

@@ -6,8 +6,20 @@ local server = require("ll-analyzer.server")
 local M = {}
 
 local HEIGHT = 12
+local QUIET_MS = 1000
+local STILL_RUNNING = -1
 
----@type { buffer: integer, job: integer }?
+local late_keys = vim.api.nvim_create_namespace("ll-analyzer.late-keys")
+
+--- The server's answer to `prepareRun`.
+---@class ll_analyzer.CommandLine
+---@field program string
+---@field args string[]
+---@field cwd string?
+---@field env table<string, string>
+---@field guardArgs string[]
+
+---@type { buffer: integer, job: integer, kill: fun() }?
 local latest
 
 ---@return integer window of the last run, if it is still open in this tab
@@ -15,7 +27,40 @@ local function window_for_output()
   return latest and vim.api.nvim_buf_is_valid(latest.buffer) and vim.fn.bufwinid(latest.buffer) or -1
 end
 
----@param prepared { program: string, args: string[], cwd: string? }
+--- Any key closes a terminal whose program has ended. What the user is still typing for the program would do that, and
+--- the rest would run as commands in the next window. So keys are dropped until there is a pause.
+---@param buffer integer
+local function drop_late_keys(buffer)
+  local last_time, last_key = vim.uv.now(), ""
+  local escape = vim.keycode("<C-\\>")
+  vim.on_key(function(key)
+    local is_leaving = key == escape or last_key == escape
+    if vim.uv.now() - last_time > QUIET_MS then
+      vim.on_key(nil, late_keys)
+    elseif vim.api.nvim_get_current_buf() == buffer and vim.api.nvim_get_mode().mode == "t" then
+      last_time, last_key = vim.uv.now(), key
+      return not is_leaving and "" or nil
+    end
+  end, late_keys)
+end
+
+--- The guard kills the program and all that it has started once its stdin is closed, as that is however Neovim ends.
+---@param prepared ll_analyzer.CommandLine
+---@param job integer
+---@return fun() kill
+local function start_guard(prepared, job)
+  local command = vim.iter({ prepared.program, prepared.guardArgs, tostring(vim.fn.jobpid(job)) }):flatten():totable()
+  local guard = vim.system(command, { stdin = true, stdout = false, stderr = false, detach = true })
+  local is_closed = false
+  return function()
+    if not is_closed then
+      is_closed = true
+      guard:write(nil)
+    end
+  end
+end
+
+---@param prepared ll_analyzer.CommandLine
 ---@param arguments string[]
 local function start(prepared, arguments)
   local buffer = vim.api.nvim_create_buf(false, true)
@@ -32,7 +77,16 @@ local function start(prepared, arguments)
   -- As a list, the command goes through no shell.
   local command = vim.list_extend(vim.list_extend({ prepared.program }, prepared.args), arguments)
   local cwd = type(prepared.cwd) == "string" and vim.fn.isdirectory(prepared.cwd) == 1 and prepared.cwd or nil
-  latest = { buffer = buffer, job = vim.fn.jobstart(command, { term = true, cwd = cwd }) }
+  local job = vim.fn.jobstart(command, { term = true, cwd = cwd, env = prepared.env })
+  local kill = start_guard(prepared, job)
+  latest = { buffer = buffer, job = job, kill = kill }
+  vim.api.nvim_create_autocmd({ "TermClose", "BufUnload" }, {
+    buffer = buffer,
+    callback = function()
+      kill()
+      drop_late_keys(buffer)
+    end,
+  })
   -- A terminal follows its output only while the cursor is on the last line.
   vim.cmd("normal! G")
 end
@@ -58,7 +112,9 @@ function M.run_lens(command, context)
 end
 
 function M.stop()
-  if not latest or vim.fn.jobstop(latest.job) == 0 then
+  if latest and vim.fn.jobwait({ latest.job }, 0)[1] == STILL_RUNNING then
+    latest.kill()
+  else
     message.info("no program is running")
   end
 end

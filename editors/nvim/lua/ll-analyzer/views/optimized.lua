@@ -29,6 +29,23 @@ end
 local passes = "default<O2>"
 ---@type ll_analyzer.Follower
 local follower
+---@type { client: vim.lsp.Client, id: integer? }?
+local last_request
+--- The text that the last `apply` has left. The view soon shows a second run on it, which nobody has asked for.
+---@type string?
+local applied
+
+---@param shown ll_analyzer.Shown
+---@return string
+local function state_of(shown)
+  return table.concat({ shown.buffer, vim.b[shown.buffer].changedtick, shown.answer["function"] }, " ")
+end
+
+---@return boolean
+local function is_applying()
+  local request = last_request
+  return request ~= nil and request.client.requests[request.id] ~= nil and not request.client:is_stopped()
+end
 
 ---@param _ ll_analyzer.Follower
 ---@param answer { function: string, before: string, after: string }
@@ -42,7 +59,7 @@ function M.open(chosen)
   if not Pane.find(NAME) and not server.require_client(0) then
     return
   end
-  passes = chosen or passes
+  passes, applied = chosen or passes, nil
   local pane, is_new = Pane.open(NAME, "llvm")
   if is_new then
     follower = Follower.new(pane, { command = "optimize", draw = draw })
@@ -53,6 +70,14 @@ end
 function M.apply()
   if not Pane.find(NAME) then
     return message.error("there is nothing to apply: run :LL optimize first")
+  elseif is_applying() then
+    return
+  elseif
+    follower.shown
+    and vim.api.nvim_buf_is_valid(follower.shown.buffer)
+    and state_of(follower.shown) == applied
+  then
+    return message.info(passes .. " has been applied already. Use :LL optimize to run it once more")
   end
   local shown = not follower.problem and follower:current()
   if not shown then
@@ -64,9 +89,11 @@ function M.apply()
   if client then
     local uri = vim.uri_from_bufnr(shown.buffer)
     local arguments = { uri = uri, position = shown.answer.range.start, passes = passes, apply = true }
-    server.execute(client, "optimize", { arguments }, function()
+    local id = server.execute(client, "optimize", { arguments }, function()
+      applied = state_of(shown)
       message.info(("applied %s to @%s"):format(arguments.passes, shown.answer["function"]))
     end, shown.buffer)
+    last_request = { client = client, id = id }
   end
 end
 
