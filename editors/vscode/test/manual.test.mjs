@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
-const { contributes } = JSON.parse(read("../package.json"));
-const manual = read("../../../docs/editors.md");
+import manifest from "../package.json" with { type: "json" };
+
+const { capabilities, contributes } = manifest;
+const manual = readFileSync(new URL("../../../docs/editors.md", import.meta.url), "utf8");
 const listed = (pattern) => [...manual.matchAll(pattern)].map((match) => match[1]);
 
 test("the manual lists the commands", () => {
@@ -15,7 +16,6 @@ test("the manual lists the commands", () => {
 });
 
 test("an untrusted workspace sets no free text", () => {
-  const { capabilities } = JSON.parse(read("../package.json"));
   const free = Object.entries(contributes.configuration.properties).filter(
     ([, it]) => it.type !== "boolean" && !it.enum,
   );
