@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 
 import { splitArguments } from "./arguments";
-import { activeIrEditor, cursorOf, fromServerUri } from "./documents";
+import { activeIrEditor, cursorOf } from "./documents";
 import type { CommandLine } from "./launcher";
 import { plain, Problem } from "./messages";
 import type { Server } from "./server";
@@ -33,12 +33,13 @@ export class Runner {
     this.terminal?.dispose();
     // Not a task, which would save every file first and expand `${…}` in the arguments.
     this.terminal = vscode.window.createTerminal({
-      name: plain(`Run ${basename(fromServerUri(place.uri).path)}`),
+      name: plain(`Run ${basename(vscode.Uri.parse(place.uri).path)}`),
       iconPath: new vscode.ThemeIcon("play"),
       shellPath: process.execPath,
       shellArgs: [
         this.context.asAbsolutePath("dist/launcher.js"),
         Buffer.from(JSON.stringify(commandLine)).toString("base64url"),
+        String(process.pid),
       ],
       env: { ELECTRON_RUN_AS_NODE: "1" },
       // Or the next window would run it again.

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 
-import { activeIrEditor, cursorOf, isIr, jumpTo, toLocation, toServerUri } from "./documents";
+import { activeIrEditor, cursorOf, isIr, jumpTo, originOf, toLocation, toServerUri } from "./documents";
 import { isWithheld, openFiles } from "./large-files";
 import { show } from "./messages";
 import type { Server } from "./server";
@@ -66,7 +66,7 @@ export async function findInstructions(server: Server): Promise<void> {
   if (locations.length > 0) {
     await vscode.commands.executeCommand("editor.action.showReferences", document.uri, selection.active, locations);
   } else {
-    const names = documents.map((it) => basename(it.fileName)).join(", ");
+    const names = documents.map((it) => basename(originOf(it.uri).path)).join(", ");
     const place = `${wanted.file ? `${basename(wanted.file)}:` : "line "}${String(wanted.line)}`;
     show("info", `No instruction in ${names} comes from ${place}. It may be optimised away, or have no debug info.`);
   }

@@ -6,6 +6,7 @@ import { after, afterEach, before, test } from "node:test";
 
 import { testFiles } from "./files.mjs";
 import { testLanguage } from "./language.mjs";
+import { testRunning } from "./running.mjs";
 import { testViews } from "./views.mjs";
 import { fixture, until, Workbench } from "./workbench.mjs";
 
@@ -298,3 +299,5 @@ test("restarts the server and shows its log", async () => {
 testLanguage(code);
 testViews(code);
 testFiles(code);
+// Last, since it reloads the window.
+testRunning(code);

@@ -1,16 +1,14 @@
-// Compile settings, extracting, running and bitcode.
+// Compile settings, extracting and bitcode.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { test } from "node:test";
 
-import { fixture, until } from "./workbench.mjs";
+import { fixture } from "./workbench.mjs";
 
 /** @param {import("./workbench.mjs").Workbench} code */
 export function testFiles(code) {
-  const terminal = () => code.page.locator(".xterm-rows:visible");
-
   test("compiles with settings, compiles only the current function, and extracts it", async () => {
     code.configure({ "ll-analyzer.compile.target": "aarch64-linux-gnu", "ll-analyzer.compile.emit": "asm" });
     await code.openAlone("part.ll", fixture("sum.ll"));
@@ -29,37 +27,6 @@ export function testFiles(code) {
     await code.command("LLVM IR: Extract Function");
     const extracted = code.page.locator('.monaco-editor.focused[data-uri^="untitled"]');
     assert.doesNotMatch(await code.shows(extracted, "%product = mul"), /@main/);
-  });
-
-  test("runs the unsaved text with arguments that nothing expands, and keeps the output", async () => {
-    await code.openAlone("echo.ll", fixture("echo.ll"));
-    await code.goTo(27, 42);
-    await code.press("Delete", "<");
-    await code.command("LLVM IR: Run main with Arguments");
-    await code.page.getByPlaceholder("two words").fill("'two words' $HOME;* ${env:HOME}");
-    await code.press("Enter");
-    await terminal().getByText("Exited with status 3").waitFor();
-    assert.match(await terminal().textContent(), /<two\swords\]\s*<\$HOME;\*\]\s*<\$\{env:HOME\}\]/);
-    assert.equal(fs.readFileSync(code.path("echo.ll"), "utf8"), fixture("echo.ll"));
-  });
-
-  test("runs from the code lens, and stops by command and by key", async () => {
-    await code.editor("echo.ll").click();
-    await code.press("Control+Home");
-    for (const stop of [() => code.command("LLVM IR: Stop Program"), () => code.press("Control+c")]) {
-      await code.page.locator(".codelens-decoration a:visible", { hasText: "Run" }).click();
-      let text;
-      await until("a new run", async () =>
-        /waiting:\d+\s*$/.test((text = (await terminal().allTextContents()).join())),
-      );
-      const isAlive = () => fs.existsSync(`/proc/${text.match(/waiting:(\d+)/)[1]}/cwd`);
-      assert.ok(isAlive());
-      await stop();
-      await terminal().getByText("Stopped").waitFor();
-      await until("the program to end", () => !isAlive());
-    }
-    await code.press("x");
-    await terminal().waitFor({ state: "detached" });
   });
 
   test("opens bitcode as read-only IR with every feature, and follows the file", async () => {

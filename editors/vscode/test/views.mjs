@@ -80,6 +80,28 @@ export function testViews(code) {
     await editor.click();
   });
 
+  test("a second click on Apply changes nothing, however soon or late it comes", async () => {
+    const editor = await code.openAlone("steps.ll", fixture("steps.ll"));
+    const after = code.editor("after.ll");
+    const apply = code.page.locator(".editor-actions").getByRole("button", { name: "Apply Passes" });
+    const countAdded = async () => (await code.text(editor)).split("= bitcast i32 0").length - 1;
+    await code.goTo(4, 3);
+    await code.command("LLVM IR: Show IR After Passes");
+    await code.pick("reg2mem");
+    await code.shows(after, "alloca point");
+    await after.click();
+    await apply.dblclick();
+    await code.shows(after, "point1");
+    assert.equal(await countAdded(), 1);
+    assert.equal(await code.messages().locator(".codicon-error").count(), 0);
+    await code.clearMessages();
+    await after.click();
+    await apply.click();
+    await code.messages("has been applied already").waitFor();
+    assert.equal(await countAdded(), 1);
+    await editor.click();
+  });
+
   test("the graph shows blocks and edges as text, and follows the cursor and edits", async () => {
     await code.openAlone("graph.ll", fixture("branches.ll"));
     await code.goTo(7, 3);

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import { activeIrEditor, editorsOf, isSame, placeOf, requireWritable } from "../documents";
-import { plain } from "../messages";
+import { plain, show } from "../messages";
 import type { Server } from "../server";
 import type { FunctionAnswer } from "./follower";
 import { TextView } from "./text-view";
@@ -58,6 +58,9 @@ export class OptimizedView extends TextView<Optimized> {
   private passes = "";
   /** The pipeline of the shown answer, which stays when a later one fails. */
   private shownPasses = "";
+  private isApplying = false;
+  /** The text that the last Apply has left. The view soon shows a second run on it, which nobody has asked for. */
+  private applied: { document: vscode.TextDocument; version: number; function: string } | undefined;
 
   constructor(
     server: Server,
@@ -75,6 +78,7 @@ export class OptimizedView extends TextView<Optimized> {
 
   private use(passes: string): void {
     this.passes = passes;
+    this.applied = undefined;
     this.follower.setParameters({ passes });
   }
 
@@ -99,12 +103,34 @@ export class OptimizedView extends TextView<Optimized> {
     if (editorsOf(this.uri).length === 0) {
       throw new Error('There is nothing to apply. Run "LLVM IR: Show IR After Passes" first.');
     }
+    if (this.isApplying) {
+      return;
+    }
+    if (this.isShownApplied) {
+      show("info", `${this.passes} has been applied already. Choose the pipeline again to run it once more.`);
+      return;
+    }
     if (!current || problem !== undefined) {
       throw new Error(`The view is not up to date, so it was not applied. ${problem ?? "Try again in a moment."}`);
     }
     requireWritable(current.document);
-    const place = placeOf(current.document.uri, current.answer.range.start);
-    await this.server.execute("optimize", [{ ...place, passes: this.passes, apply: true }]);
+    const { document, answer } = current;
+    const place = placeOf(document.uri, answer.range.start);
+    this.isApplying = true;
+    try {
+      await this.server.execute("optimize", [{ ...place, passes: this.passes, apply: true }]);
+      this.applied = { document, version: document.version, function: answer.function };
+    } finally {
+      this.isApplying = false;
+    }
+  }
+
+  private get isShownApplied(): boolean {
+    const { shown } = this.follower;
+    if (!shown || this.applied?.document !== shown.document) {
+      return false;
+    }
+    return this.applied.version === shown.document.version && this.applied.function === shown.answer.function;
   }
 
   protected write(): void {
