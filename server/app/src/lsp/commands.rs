@@ -25,7 +25,9 @@ use super::sources::file_path;
 use super::uris;
 use crate::bitcode::Input;
 use crate::compile::Compilation;
-use crate::compile::output::{check_output, default_output, function_output, stale_output_notice};
+use crate::compile::output::{
+    check_output, default_output, function_output, stale_output_notice, unique_function_name,
+};
 use crate::files;
 use crate::judge::Source;
 
@@ -127,7 +129,7 @@ pub async fn compile(
         (Some(output), Some(input), _) => files::folder_of(input).join(output),
         (None, Some(input), None) => default_output(input, emit),
         (None, Some(input), Some(function)) => {
-            function_output(input, &module.read(|it| workbench::function_name(it, function))?, emit)
+            function_output(input, &module.read(|it| unique_function_name(it, function))?, emit)
         }
         (Some(output), None, _) if output.is_absolute() => output,
         _ => bail!("the document is not a file: save it, or give an absolute `output` path"),
