@@ -27,7 +27,6 @@ const SUGGESTIONS = [
   "gvn",
   "default<O1>",
   "default<O3>",
-  "default<Os>",
 ];
 
 /** A list to choose from, which also takes whatever is typed. */

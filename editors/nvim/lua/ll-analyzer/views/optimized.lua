@@ -16,7 +16,6 @@ function M.suggestions()
     "default<O1>",
     "default<O2>",
     "default<O3>",
-    "default<Os>",
     "early-cse",
     "gvn",
     "instcombine",
