@@ -68,7 +68,7 @@ fn the_cases_succeed() {
 #[test]
 fn a_program_does_what_it_does_when_linked_and_only_a_plain_one_needs_no_linker() {
     let programs = programs();
-    assert_eq!(programs.len(), 19);
+    assert_eq!(programs.len(), 20);
     for (title, text) in programs {
         let folder = Folder::with(&[("a.ll", &text)]);
         folder.run(&["compile", "a.ll"]).succeeds();

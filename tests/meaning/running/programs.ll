@@ -106,6 +106,21 @@ define i32 @main() {
   ret i32 0
 }
 
+;--- memory-from-scanf.ll
+@word = constant [6 x i8] c"hello\00"
+@format = constant [4 x i8] c"%ms\00"
+declare i32 @sscanf(ptr, ptr, ...)
+declare i32 @puts(ptr)
+declare void @free(ptr)
+define i32 @main() {
+  %slot = alloca ptr
+  call i32 (ptr, ptr, ...) @sscanf(ptr @word, ptr @format, ptr %slot)
+  %copy = load ptr, ptr %slot
+  call i32 @puts(ptr %copy)
+  call void @free(ptr %copy)
+  ret i32 0
+}
+
 ;--- at-quick-exit.ll
 declare i32 @at_quick_exit(ptr)
 declare void @quick_exit(i32)

@@ -10,7 +10,8 @@ use object::{
 };
 
 /// These do the same in any process. None looks at the executable, its symbols or its files, or registers code to run
-/// later. None returns memory from `malloc` either, since calls inside the C library go to ours.
+/// later. Calls to `malloc` inside the C library go to ours, so none returns such memory either, but see
+/// [`check_allocators`].
 const PLAIN_C_LIBRARY: &str = "\
     stdin stdout stderr printf fprintf sprintf snprintf vprintf vfprintf vsprintf vsnprintf dprintf puts fputs putchar \
     putc fputc fwrite fflush perror scanf fscanf sscanf __isoc99_scanf __isoc99_fscanf __isoc99_sscanf __isoc23_scanf \
@@ -58,6 +59,7 @@ fn check_plain(file: &object::File) -> Result<(), String> {
     for symbol in file.symbols() {
         check_symbol(&symbol)?;
     }
+    check_allocators(file)?;
     for section in file.sections().filter(|section| has_flag(section, elf::SHF_ALLOC)) {
         check_section(file, &section)?;
     }
@@ -85,6 +87,17 @@ fn check_symbol(symbol: &object::Symbol) -> Result<(), String> {
         return Err(format!("it defines `{name}`"));
     }
     Ok(())
+}
+
+/// With `%ms`, `scanf` returns memory from our allocator, which the program would give back to the C library's.
+fn check_allocators(file: &object::File) -> Result<(), String> {
+    let imports = || file.symbols().filter(|it| it.is_undefined()).filter_map(|it| it.name().ok());
+    let scanner = imports().find(|name| name.ends_with("scanf"));
+    let deallocator = imports().find(|name| matches!(*name, "free" | "realloc"));
+    match (scanner, deallocator) {
+        (Some(scanner), Some(deallocator)) => Err(format!("it uses both `{scanner}` and `{deallocator}`")),
+        _ => Ok(()),
+    }
 }
 
 fn check_section(file: &object::File, section: &object::Section) -> Result<(), String> {
