@@ -191,6 +191,14 @@ fn output_goes_to_a_named_pipe_and_to_an_open_stream() {
 }
 
 #[test]
+fn a_pipe_is_not_rewritten() {
+    let folder = Folder::with(&[("fixable.ll", FIXABLE), ("valid.ll", VALID)]);
+    for script in ["cat valid.ll | $0 fmt /dev/stdin", "cat fixable.ll | $0 check --fix /dev/stdin"] {
+        folder.run_program("sh", &["-c", script, BINARY]).fails(2, "it is not a regular file");
+    }
+}
+
+#[test]
 fn the_input_is_not_overwritten_under_any_name() {
     let folder = Folder::with(&[("a.ll", VALID)]);
     std::fs::hard_link(folder.path("a.ll"), folder.path("link.o")).unwrap();

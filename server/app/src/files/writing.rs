@@ -30,8 +30,13 @@ pub fn write_if_unchanged(path: &Path, bytes: &[u8], read: &[u8]) -> Result<()> 
 fn write(path: &Path, bytes: &[u8], expected: Option<&[u8]>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     let target = follow_links(path);
+    let is_special = existing.as_ref().is_some_and(|it| !it.is_file());
+    // Text that is written back to a pipe would be lost.
+    if is_special && expected.is_some() {
+        return Err(io::Error::other("it is not a regular file: use `-` to read stdin and write stdout"));
+    }
     // Renaming over `/dev/null` or a pipe would destroy it, and whoever has opened a stream would not see the new file.
-    if existing.as_ref().is_some_and(|it| !it.is_file()) || (is_open_stream(&target) && expected.is_none()) {
+    if is_special || (is_open_stream(&target) && expected.is_none()) {
         return File::options().append(true).open(path)?.write_all(bytes);
     }
     // A rename would get around the file's own protection.
