@@ -180,6 +180,42 @@ impl Type {
         matches!(self.scalar(), Type::Unknown | Type::Byte(_) | Type::Keyword(Keyword::X86Mmx))
     }
 
+    /// Whether every LLVM rejects the type where it is written, as it does `void*` and `<0 x i8>`.
+    pub(crate) fn is_impossible(&self) -> bool {
+        /// Aliases can make a short text stand for a huge type.
+        const MAX_PARTS: usize = 256;
+        let mut pending = vec![self];
+        for _ in 0..MAX_PARTS {
+            let Some(ty) = pending.pop() else { break };
+            if ty.has_impossible_shell() {
+                return true;
+            }
+            match ty {
+                Type::Pointer { pointee, .. } => pending.extend(pointee.as_deref()),
+                _ => pending.extend(ty.parts().take(MAX_PARTS)),
+            }
+        }
+        false
+    }
+
+    fn has_impossible_shell(&self) -> bool {
+        const MAX_BITS: u32 = 1 << 23;
+        const SPACES: u32 = 1 << 24;
+        let is_no_data = |ty: &Type| matches!(ty, Type::Keyword(Keyword::Void | Keyword::Label | Keyword::Metadata));
+        match self {
+            Type::Int(bits) => !(1..=MAX_BITS).contains(bits),
+            Type::Pointer { space, pointee } => {
+                (SPACES..PROGRAM_SPACE).contains(space) || pointee.as_deref().is_some_and(is_no_data)
+            }
+            Type::Vector { length, element, .. } => {
+                let is_compound = matches!(**element, Type::Array { .. } | Type::Struct { .. } | Type::Vector { .. });
+                *length == 0 || is_compound || is_no_data(element)
+            }
+            Type::Array { .. } | Type::Struct { .. } => self.parts().any(is_no_data),
+            _ => false,
+        }
+    }
+
     /// A vector's element, or else the type itself.
     pub fn scalar(&self) -> &Type {
         if let Type::Vector { element, .. } = self { element } else { self }

@@ -74,7 +74,13 @@ struct Attempt {
 }
 
 pub enum Outcome {
-    ParseError(TextSize, String),
+    ParseError {
+        offset: TextSize,
+        message: String,
+        /// It is in text that is not the user's. One at the first token of such text is not, since LLVM reports many
+        /// faults at the token after them.
+        is_in_stand_in: bool,
+    },
     Parsed(Findings),
     /// LLVM has crashed or run out of time.
     Died(String),
@@ -83,7 +89,11 @@ pub enum Outcome {
 /// The first run, on the module as it is. It needs none of our own checks, so they can run meanwhile.
 pub fn first_run(llvm: &Llvm, excerpt: &Excerpt, control: Control) -> Result<Outcome, Failure> {
     match llvm.check(&Text("", excerpt), control) {
-        Ok(Verdict::ParseError { offset, message }) => Ok(Outcome::ParseError(excerpt.origin(offset), message)),
+        Ok(Verdict::ParseError { offset, message }) => {
+            // All of a stand-in has one origin. Its first token is at most one byte into it, and its second further.
+            let is_in_stand_in = offset >= 2 && excerpt.origin(offset - 2) == excerpt.origin(offset);
+            Ok(Outcome::ParseError { offset: excerpt.origin(offset), message, is_in_stand_in })
+        }
         Ok(Verdict::Parsed(findings)) => Ok(Outcome::Parsed(findings)),
         Err(failure @ (Failure::Crashed { .. } | Failure::TimedOut(_))) => Ok(Outcome::Died(failure.to_string())),
         Err(failure) => Err(failure),
@@ -134,7 +144,7 @@ impl<'a, S: Source> Judge<'a, S> {
         }
 
         // While we know of faults that stop the parser, LLVM's error is most likely one of them in other words.
-        if let Outcome::ParseError(offset, message) = &attempt.outcome
+        if let Outcome::ParseError { offset, message, .. } = &attempt.outcome
             && let Some(first) = self
                 .source
                 .read(|it| own.iter().find(|own| stops_parser(own) && !verdict::is_in_summary(it, own.range.start())))?
@@ -168,11 +178,11 @@ impl<'a, S: Source> Judge<'a, S> {
         let near = TextRange::new(offset.max(NEAR) - NEAR, offset + NEAR);
         self.source.read(|snapshot| tagged.tag(snapshot, &item, near))?;
         let outcome = match self.run(&tagged)? {
-            Outcome::ParseError(..) => self.run(&draft)?,
+            Outcome::ParseError { .. } => self.run(&draft)?,
             outcome => outcome,
         };
         match &outcome {
-            Outcome::ParseError(offset, _) if !item.range.contains(*offset) => return Ok(None),
+            Outcome::ParseError { offset, .. } if !item.range.contains(*offset) => return Ok(None),
             // The rules for anything but a function read parts of the module that the slice has cut.
             Outcome::Parsed(_) if item.kind != ItemKind::Define => return Ok(None),
             Outcome::Died(_) => return Ok(None),
@@ -213,8 +223,22 @@ impl<'a, S: Source> Judge<'a, S> {
         found: &mut Vec<Diagnostic>,
     ) -> Result<(), Failure> {
         loop {
-            let (offset, message) = match &attempt.outcome {
-                Outcome::ParseError(offset, message) => (*offset, message),
+            let is_repaired = match &attempt.outcome {
+                &Outcome::ParseError { offset, is_in_stand_in: true, .. } if attempt.repairs.is_replaced(offset) => {
+                    self.source.read(|it| attempt.draft.repair(it, offset, Code::LlvmParse, &mut attempt.repairs))?
+                }
+                Outcome::ParseError { offset, message, .. } => {
+                    let diagnostic = self.parse_error(*offset, message)?;
+                    let (at, is_version) = (diagnostic.range.start(), diagnostic.code == Code::LlvmVersion);
+                    self.source.read(|snapshot| {
+                        let is_whole = !is_slice && attempt.repairs.ranges.is_empty();
+                        if is_whole || !attempt.repairs.may_cause(snapshot, at, message) {
+                            found.push(diagnostic);
+                        }
+                        // A file for another version has the same fault all over.
+                        !is_version && attempt.draft.repair(snapshot, at, Code::LlvmParse, &mut attempt.repairs)
+                    })?
+                }
                 Outcome::Parsed(findings) => return self.findings(&attempt, findings, own, is_slice, found),
                 // It may be a stand-in that LLVM has died of.
                 Outcome::Died(_) if !attempt.repairs.ranges.is_empty() => return Ok(()),
@@ -222,16 +246,6 @@ impl<'a, S: Source> Judge<'a, S> {
                     return self.crash(&attempt.draft, last_words).map(|crash| found.push(crash));
                 }
             };
-            let diagnostic = self.parse_error(offset, message)?;
-            let (at, is_version) = (diagnostic.range.start(), diagnostic.code == Code::LlvmVersion);
-            let is_repaired = self.source.read(|snapshot| {
-                let is_whole = !is_slice && attempt.repairs.ranges.is_empty();
-                if is_whole || !attempt.repairs.may_cause(snapshot, at, message) {
-                    found.push(diagnostic);
-                }
-                // A file for another version has the same fault all over.
-                !is_version && attempt.draft.repair(snapshot, at, Code::LlvmParse, &mut attempt.repairs)
-            })?;
             if !is_repaired || !self.may_run_again() {
                 return Ok(());
             }

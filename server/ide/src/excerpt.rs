@@ -3,7 +3,6 @@
 
 mod repair;
 mod slice;
-#[expect(dead_code)]
 mod stand_in;
 mod suspects;
 

@@ -30,6 +30,11 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
         if is_excused || (is_value && (definition.is_faulty || in_doubt.contains(&local.statement))) {
             continue;
         }
+        // The fault is where such a type is written, and LLVM reports it there.
+        if function.type_of(local).is_impossible() {
+            in_doubt.insert(index);
+            continue;
+        }
         let is_new_place = used.written.is_none_or(|range| reported.insert(Err(range + user.shift)));
         let is_new_pair = reported.insert(Ok((&used.name, used.ty.brief())));
         in_doubt.insert(index);
@@ -58,7 +63,7 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
 }
 
 fn returns(function: &Function, diagnostics: &mut Vec<Diagnostic>) {
-    let Some(header) = function.header().filter(|header| !header.is_broken) else { return };
+    let Some(header) = function.header().filter(|it| !it.is_broken && !it.result.is_impossible()) else { return };
     for &(shift, part) in &function.parts {
         for (range, ty) in part.returns.iter().filter(|(_, ty)| !ty.agrees_with(&header.result)) {
             let (range, Some(declared)) = (*range + shift, header.result_range) else { continue };

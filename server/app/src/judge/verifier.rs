@@ -34,6 +34,11 @@ fn merged(findings: &Findings) -> Vec<(Message, bool)> {
     all
 }
 
+/// The signal of one crash may vary from run to run, but the message of a fatal error does not.
+fn kind_of(last_words: &str) -> &str {
+    last_words.split('(').next().unwrap_or_default()
+}
+
 impl<S: Source> Judge<'_, S> {
     pub(super) fn verifier_diagnostics(
         &self,
@@ -79,14 +84,16 @@ impl<S: Source> Judge<'_, S> {
                 };
                 match self.bisect(draft, says_it)? {
                     Some(place) => located = Located::at(place),
-                    None if is_slice => continue,
+                    // What no suspect causes may come from a stand-in, or from what a slice leaves out.
+                    None if is_slice || !attempt.repairs.ranges.is_empty() => continue,
                     None => {}
                 }
             }
             let code = if is_error { Code::LlvmVerify } else { Code::BrokenDebugInfo };
             diagnostics.extend(self.source.read(|snapshot| {
                 let diagnostic = locator.diagnostic(snapshot, code, &message, &located);
-                let is_known = verdict::is_told(snapshot, &diagnostic, own) || attempt.repairs.may_explain(&diagnostic);
+                let is_known =
+                    verdict::is_told(snapshot, &diagnostic, own) || attempt.repairs.may_explain(snapshot, &diagnostic);
                 (!is_known).then_some(diagnostic)
             })?);
         }
@@ -126,7 +133,10 @@ impl<S: Source> Judge<'_, S> {
     pub(super) fn crash(&self, draft: &Draft, last_words: &str) -> Result<Diagnostic, Failure> {
         let is_quick = last_words.starts_with("LLVM stopped") || last_words.starts_with("LLVM crashed");
         let may_bisect = is_quick && !last_words.contains("memory") && !last_words.contains("SIGKILL");
-        let place = if may_bisect { self.bisect(draft, |outcome| matches!(outcome, Outcome::Died(_)))? } else { None };
+        // Another fault's crash, or a stand-in's, would put these words on a line that they are not about.
+        let is_same =
+            |outcome: &Outcome| matches!(outcome, Outcome::Died(words) if kind_of(words) == kind_of(last_words));
+        let place = if may_bisect { self.bisect(draft, is_same)? } else { None };
         let range = place.map_or_else(|| self.source.read(verdict::module_start), Ok)?;
         Ok(Diagnostic::new(Code::LlvmCrash, range, last_words))
     }

@@ -1,27 +1,13 @@
 //! Harmless text to put in the place of an item or instruction, so that LLVM looks past it.
 
-use ll_analysis::{Function, GlobalKind, LocalKind, PlacedItem, Snapshot, Type};
-use ll_syntax::{ItemKind, Keyword, Name, Opcode, Shape, TextRange, Word};
+use ll_analysis::{Function, LocalKind, PlacedItem, Snapshot, Type};
+use ll_syntax::{ItemKind, Name, Opcode, Shape, TextRange};
 
 /// A function's body, and a body that does nothing.
 pub(super) fn body(snapshot: &Snapshot, function: &PlacedItem) -> Option<(TextRange, &'static str)> {
     let header = snapshot.signature(function)?.global().filter(|it| it.value_type != Type::Unknown)?.header_length;
     (function.kind == ItemKind::Define)
         .then(|| (TextRange::new(function.range.start() + header, function.range.end()), " { unreachable }"))
-}
-
-/// A declaration of a variable, with what its uses depend on: its type, address space and whether it is per thread.
-pub(super) fn variable(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
-    let global = snapshot.signature(item)?.global().filter(|it| it.value_type != Type::Unknown)?;
-    if !matches!(global.kind, GlobalKind::Variable | GlobalKind::Constant) {
-        return None;
-    }
-    let header = snapshot.slice(TextRange::at(item.range.start(), global.header_length));
-    let parse = ll_syntax::parse(&header);
-    let node = parse.root().nodes().next()?;
-    let is_kept = |word| matches!(word, Word::Keyword(Keyword::ThreadLocal | Keyword::Addrspace));
-    let kept: String = node.attributes().filter(|it| is_kept(it.word())).map(|it| format!("{} ", *it)).collect();
-    Some(format!("{} = external {kept}global {}", snapshot.slice(item.name), node.ty()?.0))
 }
 
 /// Text that defines the item's name and no more. There is none for an item whose uses need more than that.
@@ -61,6 +47,17 @@ pub(super) fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
     }
 }
 
+/// A global without the types and the address space of the original, for when LLVM has rejected those.
+pub(super) fn plain_item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
+    let name = snapshot.slice(item.name);
+    match item.kind {
+        _ if snapshot.symbol_of(item)?.is_intrinsic() => Some(String::new()),
+        ItemKind::Define | ItemKind::Declare => Some(format!("define void {name}() {{ unreachable }}")),
+        ItemKind::Global => Some(format!("{name} = global i8 0")),
+        _ => None,
+    }
+}
+
 /// An instruction that gives the statement's result, if it has one, and does nothing. There is none for a statement
 /// that others depend on for more than its value.
 pub(super) fn instruction(function: &Function, index: usize, type_of: impl Fn(&Name) -> Type) -> Option<String> {
@@ -73,13 +70,24 @@ pub(super) fn instruction(function: &Function, index: usize, type_of: impl Fn(&N
     if placed.opcode().is_some_and(is_structural) || is_last || !block.statements.contains(&index) {
         return None;
     }
+    value(function, index, type_of)
+}
+
+/// A terminator that gives the statement's result, if it has one, and goes nowhere.
+pub(super) fn terminator(function: &Function, index: usize) -> Option<String> {
+    let value = value(function, index, |_| function.statements[index].statement.ty.clone())?;
+    Some(format!("{value} unreachable"))
+}
+
+fn value(function: &Function, index: usize, type_of: impl Fn(&Name) -> Type) -> Option<String> {
     let from = function.locals.partition_point(|local| local.statement < index);
     let mut defined = function.locals[from..].iter().take_while(|local| local.statement == index);
     let Some(result) = defined.find(|local| local.kind == LocalKind::Result) else {
-        return placed.statement.name.is_none().then(String::new);
+        return function.statements[index].statement.name.is_none().then(String::new);
     };
     match type_of(&result.name) {
         Type::Unknown | Type::TOKEN | Type::LABEL | Type::VOID => None,
-        ty => Some(format!("%{} = freeze {ty} undef", result.name)).filter(|_| !result.is_ambiguous),
+        _ if result.is_ambiguous => None,
+        ty => Some(format!("%{} = freeze {ty} undef", result.name)),
     }
 }

@@ -1,8 +1,8 @@
 //! Some verifier messages name nothing. Their cause is found by bisection: the first suspect that, with all later
 //! ones replaced by stand-ins, still makes the verifier say it.
 
-use ll_analysis::{Placed, PlacedItem, Snapshot, Type};
-use ll_syntax::{ItemKind, Kind, Name, TextRange};
+use ll_analysis::{Placed, PlacedItem, Snapshot};
+use ll_syntax::{ItemKind, Kind, Name, Opcode, TextRange};
 
 use super::{Draft, stand_in};
 
@@ -18,7 +18,8 @@ pub struct Suspect {
 }
 
 impl Draft {
-    /// Nodes first, then the lists and globals that use them.
+    /// Bisection blames the last of the suspects that a fault needs, so what is used comes before its user: nodes, then
+    /// lists, then globals and functions without their bodies, and then the bodies.
     pub fn suspects(&self, snapshot: &Snapshot) -> Vec<Suspect> {
         let is_suspect = |item: &PlacedItem| {
             matches!(item.kind, ItemKind::Metadata | ItemKind::Global | ItemKind::Declare | ItemKind::Define)
@@ -38,6 +39,12 @@ impl Draft {
         };
         let mut suspects: Vec<_> = self.items(snapshot).filter(is_suspect).filter_map(suspect).collect();
         suspects.sort_by_key(|suspect| (suspect.node.is_none(), suspect.item.kind != ItemKind::Metadata));
+        let body = |suspect: &Suspect| {
+            let (replaced, empty) = stand_in::body(snapshot, &suspect.item)?;
+            Some(Suspect { replaced, stand_in: empty.to_owned(), ..suspect.clone() })
+        };
+        let bodies: Vec<_> = suspects.iter().filter_map(body).collect();
+        suspects.extend(bodies);
         suspects
     }
 
@@ -56,10 +63,12 @@ impl Draft {
     /// The draft with all suspects but the first `kept` replaced.
     pub fn with_suspects(&self, snapshot: &Snapshot, suspects: &[Suspect], kept: usize) -> Draft {
         let mut draft = self.clone();
-        for suspect in &suspects[kept..] {
+        // A repair stays, since the suspect's own stand-in may have the type that was at fault.
+        for suspect in suspects[kept..].iter().filter(|it| !self.is_replaced(it.replaced)) {
             draft.patch(suspect.replaced, suspect.stand_in.clone());
         }
-        let is_emptied = |function: &PlacedItem| suspects[kept..].iter().any(|it| it.replaced == function.range);
+        let is_emptied =
+            |function: &PlacedItem| suspects[kept..].iter().any(|it| it.replaced.end() == function.range.end());
         draft.hide_block_addresses(snapshot, is_emptied);
         if self.suffix.is_empty() {
             draft.append_node_list("!ll-analyzer.kept", suspects[..kept].iter().filter_map(|suspect| suspect.node));
@@ -70,7 +79,7 @@ impl Draft {
 }
 
 impl Suspect {
-    /// The parts that may be at fault in turn: a function's instructions, or the nodes of a named list.
+    /// The parts that may be at fault in turn: a body's instructions, or the nodes of a named list.
     pub fn parts(&self, snapshot: &Snapshot) -> Vec<Suspect> {
         let part = |place, replaced, stand_in| Suspect { place, item: self.item, replaced, stand_in, node: None };
         if self.item.kind == ItemKind::Metadata && self.node.is_none() {
@@ -89,18 +98,21 @@ impl Suspect {
             };
             return entries.filter_map(entry).collect();
         }
+        if self.replaced == self.item.range {
+            return Vec::new();
+        }
         let instructions = snapshot.with_function(&self.item, |function| {
             let instruction = |(index, placed): (usize, &Placed)| {
-                let ty = &placed.statement.ty;
-                let stand_in = match placed.opcode()?.is_terminator() {
-                    true => (*ty == Type::VOID).then(|| "unreachable".to_owned()),
-                    false => stand_in::instruction(function, index, |_| ty.clone()),
+                let opcode = placed.opcode()?;
+                let stand_in = match opcode.is_terminator() {
+                    true => stand_in::terminator(function, index),
+                    false => stand_in::instruction(function, index, |_| placed.statement.ty.clone()),
                 };
-                Some((!placed.opcode()?.is_terminator(), part(placed.range(), placed.range(), stand_in?)))
+                Some((opcode, part(placed.range(), placed.range(), stand_in?)))
             };
             let mut parts: Vec<_> = function.statements.iter().enumerate().filter_map(instruction).collect();
-            // Terminators first: without its `ret`, a fault of a tail call would turn into another.
-            parts.sort_by_key(|(is_plain, _)| *is_plain);
+            // Each `ret` first: without it, a fault of a tail call would turn into another.
+            parts.sort_by_key(|(opcode, _)| *opcode != Opcode::Ret);
             parts.into_iter().map(|(_, part)| part).collect()
         });
         instructions.unwrap_or_default()

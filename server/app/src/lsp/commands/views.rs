@@ -213,7 +213,7 @@ impl Subject<'_> {
             let excerpt = self.module.read(|it| change(Draft::module(it)).finish(it))?;
             Ok(match judge::first_run(&builder.llvm, &excerpt, control)? {
                 Outcome::Parsed(findings) => findings.all.lines().next().map(str::to_owned),
-                Outcome::ParseError(_, message) | Outcome::Died(message) => Some(message),
+                Outcome::ParseError { message, .. } | Outcome::Died(message) => Some(message),
             })
         };
         match fault(&|draft| draft.with_replacement(self.function.range, result.text()))? {
