@@ -68,7 +68,7 @@ fn the_cases_succeed() {
 #[test]
 fn a_program_does_what_it_does_when_linked_and_only_a_plain_one_needs_no_linker() {
     let programs = programs();
-    assert_eq!(programs.len(), 20);
+    assert_eq!(programs.len(), 21);
     for (title, text) in programs {
         let folder = Folder::with(&[("a.ll", &text)]);
         folder.run(&["compile", "a.ll"]).succeeds();
@@ -85,13 +85,17 @@ fn a_program_does_what_it_does_when_linked_and_only_a_plain_one_needs_no_linker(
 
 #[test]
 #[ignore = "needs LLVM 14, 15, 19 and 22"]
-fn the_jit_of_each_version_does_what_the_linked_program_does() {
-    for (title, text) in programs().into_iter().filter(|(title, _)| title.starts_with("plain")) {
+fn each_version_does_what_the_linked_program_does() {
+    for (title, text) in programs() {
+        let needs_linker = title.starts_with("typed");
+        if !needs_linker && !title.starts_with("plain") {
+            continue;
+        }
         let folder = Folder::with(&[("a.ll", &text)]);
         folder.run(&["compile", "a.ll"]).succeeds();
         let expected = linked(&folder, "a.o");
         for version in ["14", "15", "19", "22"] {
-            assert_eq!(run(&folder, &["--llvm", version], false), expected, "{title} with LLVM {version}");
+            assert_eq!(run(&folder, &["--llvm", version], needs_linker), expected, "{title} with LLVM {version}");
         }
     }
 }

@@ -1,4 +1,4 @@
-; Programs on which a JIT and a linker may differ. The plain ones have typed pointers, which every LLVM reads.
+; Programs on which a JIT and a linker may differ. The plain and the typed ones have typed pointers, which every LLVM reads.
 
 ;--- plain-streams-arguments-and-tables.ll
 @stdin = external global i8*
@@ -218,4 +218,41 @@ define i32 @main() {
   %is_off = icmp ne i64 %rest, 0
   %status = zext i1 %is_off to i32
   ret i32 %status
+}
+
+;--- typed-start-up-and-end.ll
+@sum = global i32 0
+@slot = internal global void (i32)* @early, section ".init_array"
+@llvm.global_ctors = appending global [1 x { i32, void ()*, i8* }] [{ i32, void ()*, i8* } { i32 200, void ()* @earlier, i8* null }]
+@entry = global i32 10, section "entries"
+@__start_entries = external global i32
+@_ZSt15__once_callable = external thread_local global i8*
+@chosen = ifunc i32 (), i32 ()* ()* @resolve
+declare i32 @at_quick_exit(void ()*)
+declare void @quick_exit(i32)
+declare void @_Exit(i32)
+define internal i32 @six() { ret i32 6 }
+define internal i32 ()* @resolve() { ret i32 ()* @six }
+define internal void @earlier() {
+  store i32 20, i32* @sum
+  ret void
+}
+define internal void @early(i32 %count) {
+  atomicrmw add i32* @sum, i32 %count seq_cst
+  ret void
+}
+define internal void @last() {
+  %status = load i32, i32* @sum
+  call void @_Exit(i32 %status)
+  unreachable
+}
+define i32 @main() {
+  store volatile i8* null, i8** @_ZSt15__once_callable
+  %first = load i32, i32* @__start_entries
+  %six = call i32 @chosen()
+  %both = add i32 %first, %six
+  atomicrmw add i32* @sum, i32 %both seq_cst
+  call i32 @at_quick_exit(void ()* @last)
+  call void @quick_exit(i32 1)
+  unreachable
 }
