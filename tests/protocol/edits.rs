@@ -104,6 +104,21 @@ fn a_command_that_is_sent_twice_makes_one_edit() {
 }
 
 #[test]
+fn a_command_that_typing_overtakes_says_that_nothing_was_applied() {
+    for (command, argument) in editing_commands(&client_with_only(json!({}))) {
+        let mut client = client_with_only(json!({ "workspace": { "applyEdit": true } }));
+        let id = execute(&mut client, command, &argument);
+        client.replace("Two", "2");
+        let response = client.response(id);
+        // The command is now and then quicker than the keystroke.
+        match edit_requests(&client).len() {
+            0 => assert_refused(&response, "the text has changed"),
+            count => assert!(count == 1 && response["error"].is_null(), "{response}"),
+        }
+    }
+}
+
+#[test]
 fn an_edit_has_a_version_for_a_client_that_reads_it() {
     let mut client =
         Client::with(json!({ "workspace": { "workspaceEdit": { "documentChanges": true } } }), Value::Null);

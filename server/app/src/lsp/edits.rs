@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use ll_llvm::Failure;
 use tower_lsp_server::ls_types::{DocumentChanges, Uri, WorkspaceEdit};
 
 use super::commands::not_open;
@@ -15,7 +16,7 @@ use super::session::Session;
 pub const TEXT_HAS_CHANGED: &str = "the text has changed meanwhile, so nothing was applied";
 
 /// Keeps other commands from editing the document until it is dropped.
-pub struct Turn(Arc<OpenDocument>);
+struct Turn(Arc<OpenDocument>);
 
 impl Drop for Turn {
     fn drop(&mut self) {
@@ -24,8 +25,17 @@ impl Drop for Turn {
 }
 
 impl Session {
-    /// A command that may call `apply_edit` calls this before its first wait.
-    pub fn begin_edit(&self, uri: &Uri) -> Result<Turn> {
+    /// Runs a command that may call `apply_edit`.
+    pub async fn editing<T>(&self, uri: &Uri, command: impl Future<Output = Result<T>>) -> Result<T> {
+        let _turn = self.begin_edit(uri)?;
+        command.await.map_err(|error| match error.downcast_ref() {
+            // Editors say nothing of a cancelled request, and the user would take the change as made.
+            Some(Failure::Cancelled) => anyhow!(TEXT_HAS_CHANGED),
+            _ => error,
+        })
+    }
+
+    fn begin_edit(&self, uri: &Uri) -> Result<Turn> {
         ensure!(self.abilities().applies_edits, "this needs an editor that takes edits (`workspace.applyEdit`)");
         let document = self.document(uri).ok_or_else(|| not_open(uri))?;
         let mut version = document.version_being_edited.lock();

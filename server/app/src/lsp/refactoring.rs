@@ -65,7 +65,6 @@ impl Reader {
 
 pub async fn refactor(session: &Arc<Session>, arguments: Arguments) -> Result<Value> {
     let Arguments { uri, action, position, value } = arguments;
-    let _turn = session.begin_edit(&uri)?;
     let (revision, reader) = (session.document(&uri).ok_or_else(|| not_open(&uri))?.current(), session.reader(&uri));
     let work = move |revision: &Revision| -> Result<_, Failure> {
         reader.read(revision, |snapshot, lines| {

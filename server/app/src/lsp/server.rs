@@ -95,7 +95,6 @@ impl Server {
 
     async fn apply_action(&self, chosen: code_actions::Chosen) -> anyhow::Result<Value> {
         let uri = chosen.request.text_document.uri.clone();
-        let _turn = self.session.begin_edit(&uri)?;
         let edit = self.read_with_llvm(&uri, move |reader, revision| reader.edit_of(revision, &chosen)).await?;
         self.session.apply_edit(edit.context(edits::TEXT_HAS_CHANGED)?).await?;
         Ok(Value::Null)
@@ -421,8 +420,8 @@ impl LanguageServer for Server {
             }
             commands::ASSEMBLY => commands::views::assembly(&self.session, parse(argument)?).await,
             commands::OPTIMIZE if argument["apply"] == true => {
-                let _turn = self.session.begin_edit(&parse(argument["uri"].clone())?).map_err(failure)?;
-                commands::views::optimize(&self.session, parse(argument)?).await
+                let uri = parse(argument["uri"].clone())?;
+                self.session.editing(&uri, commands::views::optimize(&self.session, parse(argument)?)).await
             }
             commands::OPTIMIZE => commands::views::optimize(&self.session, parse(argument)?).await,
             commands::CFG => commands::views::cfg(&self.session, parse(argument)?).await,
@@ -430,8 +429,15 @@ impl LanguageServer for Server {
             commands::PREPARE_RUN => commands::run::prepare(&self.session, parse(argument)?).await,
             commands::DISASSEMBLE => commands::disassemble(&self.session, parse(argument)?).await,
             commands::LIST_LLVM => commands::list_llvm(&self.session).await,
-            code_actions::APPLY_ACTION => self.apply_action(parse(argument)?).await,
-            refactoring::REFACTOR => refactoring::refactor(&self.session, parse(argument)?).await,
+            code_actions::APPLY_ACTION => {
+                let chosen: code_actions::Chosen = parse(argument)?;
+                let uri = chosen.request.text_document.uri.clone();
+                self.session.editing(&uri, self.apply_action(chosen)).await
+            }
+            refactoring::REFACTOR => {
+                let uri = parse(argument["uri"].clone())?;
+                self.session.editing(&uri, refactoring::refactor(&self.session, parse(argument)?)).await
+            }
             refactoring::PREVIOUS_DUMP => {
                 let commands::SourceArguments { uri, position } = parse(argument)?;
                 let dumps = self.read_at(place(uri.clone(), position), Reader::previous_dump).await?;
