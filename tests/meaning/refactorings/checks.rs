@@ -85,8 +85,8 @@ fn refactorings(test: &str, random: &mut fastrand::Rng) -> Vec<(String, Result<S
     results
 }
 
-/// The tests that depend on something that their text does not show.
-const EXCEPTIONS: &[&str] = &[];
+/// This test depends on something that its text does not show: the place of a name in sorted output.
+const EXCEPTIONS: &[&str] = &["non-leaf-intrinsics.ll"];
 
 enum Outcome {
     Refused,

@@ -110,7 +110,8 @@ mod tests {
         check_places(
             "; RUN: opt -S %s | FileCheck %s --check-prefixes=A,B -DF=@«old» --implicit-check-not=@«old»\n\
              ; RUN: llvm-extract --func=«old» %s\n; A-LABEL: @«old»(\n; TODO: B: call {{.*}} @«old».1()\n\
-             ; COM: A: @old\n; @old in prose\n; A: @older\ndefine void @«¦old»() { ; A-NOT: @«old»\n ret void\n}",
+             ; COM: A: @old\n; @old in prose\n; A: @older @__profc_«old»\n\
+             define void @«¦old»() { ; A-NOT: @«old»\n ret void\n}",
         );
         check_places(
             "; RUN: llc < %s | FileCheck %s\n; CHECK-LABEL: _«add»:\n; CHECK: add x0, x1\n; CHECK: bl «add»\n\

@@ -14,9 +14,11 @@ use crate::refactor::rename::in_use;
 /// What code generation puts before a global's name, for its symbol, its section or a helper.
 #[rustfmt::skip]
 const PREFIXES: &[&str] = &[
-    "", "_", ".", ".L", "L", "L_", "l_", "L..", "__imp_", "__imp__", ".refptr.", "__emutls_v.", "__emutls_t.", ".text.",
+    "_", ".", ".L", "L", "L_", "l_", "L..", "__imp_", "__imp__", ".refptr.", "__emutls_v.", "__emutls_t.", ".text.",
     ".data.", ".bss.", ".rodata.", ".tdata.", ".tbss.",
 ];
+/// What a pass puts before a function's name, for a global that it makes for that function.
+const HELPER_PREFIXES: &[&str] = &["", "llvm.amdgcn.kernel.", "__profc_", "__profd_", "__profn_"];
 
 impl CheckLines<'_> {
     /// Every symbol that a check may mean.
@@ -28,8 +30,8 @@ impl CheckLines<'_> {
     /// The symbol that a mention has the name of, and the range of that name.
     fn symbol_in(&self, mention: &Mention) -> Option<(Symbol, TextRange)> {
         let (namespace, prefixes) = match mention.form {
-            Form::Symbol(namespace) => (namespace, &[""][..]),
-            Form::Percent => (Namespace::Type, &[""][..]),
+            Form::Symbol(namespace) => (namespace, &[][..]),
+            Form::Percent => (Namespace::Type, &[][..]),
             Form::Label | Form::Word(_) => (Namespace::Global, PREFIXES),
             Form::Block | Form::AnyNumber => return None,
         };
@@ -45,7 +47,7 @@ impl CheckLines<'_> {
         let Some(text) = mention.name.text().filter(|_| namespace == Namespace::Global && !is_quoted) else {
             return Some(whole);
         };
-        for prefix in prefixes {
+        for prefix in HELPER_PREFIXES.iter().chain(prefixes) {
             let Some(rest) = text.strip_prefix(prefix) else { continue };
             // NVPTX names a function's parameters after it, and other targets a symbol's local alias.
             let rest = rest.rsplit_once("_param_").or_else(|| rest.rsplit_once("$local")).map_or(rest, |it| it.0);
