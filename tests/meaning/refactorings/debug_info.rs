@@ -19,6 +19,10 @@ fn difference(text: &str) -> Option<String> {
     if ours.status != 0 {
         return Some(ours.stderr);
     }
+    // Where a compile unit stays, LLVM drops the list of units, and with that makes the module invalid.
+    if theirs.stdout.contains("!DICompileUnit(") {
+        return (!ours.stdout.contains("!llvm.dbg.cu = ")).then(|| "a compile unit is not listed".to_owned());
+    }
     let mut pairs = ours.stdout.lines().chain(["the end"]).zip(theirs.stdout.lines().chain(["the end"]));
     pairs.find(|(ours, theirs)| ours != theirs).map(|(ours, theirs)| format!("\n ours: {ours}\n LLVM: {theirs}"))
 }

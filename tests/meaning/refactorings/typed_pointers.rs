@@ -41,5 +41,6 @@ fn llvm_14s_modules_keep_their_types() {
     let outcomes: Vec<_> = files.par_iter().filter_map(compare).collect();
     println!("{} of {} modules compared", outcomes.len(), files.len());
     let failures: Vec<_> = outcomes.iter().filter_map(|it| it.clone().err()).collect();
-    assert!(failures.is_empty() && outcomes.len() > 50, "{}", failures.join("\n"));
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert_eq!(outcomes.len(), 150);
 }

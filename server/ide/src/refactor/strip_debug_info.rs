@@ -2,10 +2,11 @@
 //! then the nodes that nothing leads to. Like that, it leaves the module's flags. A line with an error stays as it is.
 
 use ll_analysis::{Edit, PlacedItem, Snapshot};
-use ll_syntax::{Element, ItemKind, Kind, Name, Node, Symbol, TextRange, ast};
+use ll_syntax::{Element, ItemKind, Kind, Name, Namespace, Node, Symbol, TextRange, ast};
 use rustc_hash::FxHashMap;
 
 use super::lists::{without_entries, without_items};
+use super::unused::unreached;
 use crate::metadata;
 
 /// The last two point into debug info.
@@ -53,8 +54,21 @@ pub(super) fn strip(snapshot: &Snapshot) -> Vec<Edit> {
         ItemKind::Metadata => symbol.name.text().is_none() || is_debug_list(symbol),
         kind => kind == ItemKind::Declare && is_debug_intrinsic(symbol),
     };
-    edits.extend(without_items(snapshot, &super::unused::unreached(snapshot, is_candidate, &removed)));
+    let mut items = unreached(snapshot, is_candidate, &removed);
+    // Other metadata may still lead to a compile unit. The verifier then wants it listed, though `opt` drops the list.
+    let unit_list = Symbol::named(Namespace::Metadata, "llvm.dbg.cu");
+    if leaves_an_entry(snapshot, &unit_list, &items) {
+        items = unreached(snapshot, |item, symbol| *symbol != unit_list && is_candidate(item, symbol), &removed);
+    }
+    edits.extend(without_items(snapshot, &items));
     edits
+}
+
+/// Whether a node of a named list is not among the `removed` items, which are in order.
+fn leaves_an_entry(snapshot: &Snapshot, list: &Symbol, removed: &[PlacedItem]) -> bool {
+    let entries = snapshot.definitions(list).flat_map(|list| snapshot.references_of(&list).all);
+    let mut nodes = entries.filter_map(|entry| snapshot.definition(&entry.symbol));
+    nodes.any(|node| removed.binary_search_by_key(&node.range.start(), |item| item.range.start()).is_err())
 }
 
 fn strip_below(parent: Node, found: &mut Found) {
@@ -147,6 +161,16 @@ impl Loops<'_> {
 mod tests {
     use super::super::Action;
     use super::super::fixture::check_action;
+
+    #[test]
+    fn a_unit_that_is_still_reached_stays_listed() {
+        let text = "!own = !{!1}\n!llvm.dbg.cu = !{!0}\n!0 = distinct !DICompileUnit()\n!1 = distinct !DISubprogram(unit: !0)\n";
+        check_action(
+            Action::StripDebugInfo,
+            &format!("declare !dbg !1 void @f()\n{text}"),
+            &format!("declare void @f()\n{text}"),
+        );
+    }
 
     #[test]
     fn every_form_of_debug_info_goes() {
