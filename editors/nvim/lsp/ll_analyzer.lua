@@ -1,7 +1,8 @@
 -- No root markers: a module stands alone, so one server takes every file.
 
 -- Neovim colours a token of any type, but names only the protocol's own.
-local token_types = vim.lsp.protocol.make_client_capabilities().textDocument.semanticTokens.tokenTypes
+local semantic_tokens = vim.lsp.protocol.make_client_capabilities().textDocument.semanticTokens --[[@as table]]
+table.insert(semantic_tokens.tokenTypes, "label")
 
 ---@type vim.lsp.Config
 return {
@@ -9,7 +10,7 @@ return {
   filetypes = { "llvm" },
   capabilities = {
     experimental = { runInTerminal = true },
-    textDocument = { semanticTokens = { tokenTypes = vim.list_extend({ "label" }, token_types) } },
+    textDocument = { semanticTokens = semantic_tokens },
     -- So that each edit says which version it is for.
     workspace = { workspaceEdit = { documentChanges = true } },
   },
