@@ -60,8 +60,10 @@ after(() => code.stop());
 
 // First, since such a file must also be able to start the extension.
 test("a file over 50 MB is explained, and can be checked, compiled and extracted from", async () => {
-  await code.open("large.ll");
+  // The message may have faded by the time the text has loaded.
+  await code.page.getByRole("treeitem", { name: "large.ll" }).dblclick();
   await code.messages("over 50 MB").getByRole("button", { name: "Check File" }).click();
+  await code.editor("large.ll").waitFor();
   await code.page.locator(".markers-panel").getByText("%typo").waitFor();
   await code.command("LLVM IR: Compile to Object File");
   await code.messages("it has errors").waitFor();

@@ -14,6 +14,8 @@ const isAlive = (process) => fs.existsSync(`/proc/${process}/cwd`);
 export function testRunning(code) {
   const terminal = () => code.page.locator(".xterm-rows:visible");
   const output = async () => (await terminal().allTextContents()).join();
+  // The palette puts the command with arguments first once that has been used.
+  const runMain = () => code.pickAfter("F1", /Run main(?! with)/, ">LLVM IR: Run main");
   const waitForEnd = (processes) =>
     until(
       () => `the end of ${processes.filter(isAlive)}`,
@@ -23,7 +25,7 @@ export function testRunning(code) {
   /** Answers the numbers of the three processes of family.ll. */
   async function runFamily(name) {
     await code.openAlone(name, fixture("family.ll"));
-    await code.command("LLVM IR: Run main");
+    await runMain();
     let processes;
     await until("three processes", async () => {
       processes = Array.from((await output()).matchAll(/process:(\d+)/g), (match) => match[1]).filter(isAlive);
@@ -63,14 +65,14 @@ export function testRunning(code) {
 
   test("an error in the program names the user's file", async () => {
     await code.openAlone("faulty.ll", "define i32 @main() {\n  ret i32 %gone\n}\n");
-    await code.command("LLVM IR: Run main");
+    await runMain();
     await terminal().getByText("Exited with status 1").waitFor();
     assert.match(await output(), /project\/faulty\.ll:2:11/);
   });
 
   test("the terminal outlasts input that the program does not read", async () => {
     await code.openAlone("one-line.ll", fixture("one-line.ll"));
-    await code.command("LLVM IR: Run main");
+    await runMain();
     await until("the program", async () => (await output()).includes("name?"));
     await code.type(`first\nsecond\ntouch ${code.path("ran")}\nunfinished`);
     await terminal().getByText("Exited with status 3").waitFor();

@@ -167,9 +167,12 @@ export class Workbench {
 
   /** The lines that an editor shows, from top to bottom, with plain spaces. */
   async text(editor) {
-    const lines = await editor
-      .locator(".view-lines > .view-line")
-      .evaluateAll((all) => all.map((it) => [it.offsetTop, it.textContent.replace(/\s/g, " ")]));
+    // Found and read in one step, since a line that is drawn again meanwhile loses its place.
+    const lines = await editor.evaluateAll((editors) =>
+      editors
+        .flatMap((it) => [...it.querySelectorAll(".view-lines > .view-line")])
+        .map((it) => [it.offsetTop, it.textContent.replace(/\s/g, " ")]),
+    );
     return lines
       .sort(([one], [other]) => one - other)
       .map(([, line]) => line)
