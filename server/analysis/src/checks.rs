@@ -3,7 +3,7 @@
 //! An error on text that LLVM accepts is a bug, so whatever is in doubt is left to LLVM.
 
 mod calls;
-mod casts;
+pub(crate) mod casts;
 mod dominance;
 pub(crate) mod duplicates;
 pub(crate) mod flags;
@@ -13,6 +13,7 @@ mod literals;
 mod local_names;
 mod local_types;
 mod obsolete;
+mod obsolete_calls;
 mod operands;
 mod phis;
 pub(crate) mod spelling;
@@ -49,6 +50,7 @@ const OPERATION_CHECKS: &[fn(&mut Checker, &Operation)] = &[
 const FUNCTION_CHECKS: &[fn(&Function, &Cfg, &mut Vec<Diagnostic>)] = &[
     local_names::check,
     local_types::check,
+    obsolete_calls::through_locals,
     terminators::check,
     phis::check,
     dominance::check,
@@ -116,7 +118,9 @@ fn walk(checker: &mut Checker, parent: Node, values_are_checked: bool) {
     for node in parent.nodes() {
         match node.kind() {
             Kind::Attribute if !parent.is_broken() => spelling::attribute(checker, ast::Attribute(node)),
-            Kind::TypedPointerType => obsolete::pointer_to_ptr(checker, node),
+            Kind::TypedPointerType if parent.kind() != Kind::TypedPointerType => {
+                obsolete::pointer_to_ptr(checker, node);
+            }
             Kind::Operand if !values_are_checked => {
                 values::check(checker, &Operand::new(ast::Operand(node), checker.imports));
             }

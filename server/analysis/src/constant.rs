@@ -1,9 +1,7 @@
 //! Evaluates literals, and constant expressions over them, as LLVM folds them.
 
-use std::cmp::Ordering;
-
-use ll_syntax::{Element, Keyword, Kind, Opcode, Shape, Token, ast};
-use num_bigint::{BigInt, BigUint, Sign};
+use ll_syntax::{Element, Keyword, Kind, Node, Token, ast};
+use num_bigint::{BigInt, BigUint};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
@@ -13,6 +11,8 @@ use crate::ty::Type;
 
 /// Wider integers are left unevaluated, since their arithmetic is slow.
 const MAX_BITS: u32 = 4096;
+/// A longer `zeroinitializer` is not spelt out.
+const MAX_ZEROS: u64 = 1024;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
@@ -20,6 +20,13 @@ pub enum Constant {
     Bits(BigUint),
     Poison,
     Vector(Vec<Constant>),
+    /// An array or a struct, with the type of each element.
+    Aggregate {
+        brackets: [&'static str; 2],
+        elements: Vec<(Type, Constant)>,
+    },
+    /// An address, `undef` or the like, as written. It can be selected and moved, but not computed with.
+    Symbolic(String),
 }
 
 /// Runs `$body` with `$float` as the soft-float type of an IR type.
@@ -37,6 +44,10 @@ macro_rules! with_format {
         }
     };
 }
+
+// After the macro, which they use.
+mod fold;
+mod scalar;
 
 pub fn parse_int(text: &str) -> Option<BigInt> {
     if text.len() > MAX_BITS as usize {
@@ -80,6 +91,32 @@ pub fn convert_float(bits: u128, from: &Type, to: &Type) -> Option<(u128, bool)>
     Some((converted, !loses))
 }
 
+/// As [`convert_float`], but a signalling NaN stays one, as it does in a literal.
+fn respell_float(bits: u128, from: &Type, to: &Type) -> Option<(u128, bool)> {
+    let (converted, is_exact) = convert_float(bits, from, to)?;
+    if !with_format!(from, From => From::from_bits(bits).is_signaling())? {
+        return Some((converted, is_exact));
+    }
+    let quiet_bit = with_format!(to, To => 1u128 << (To::PRECISION - 2))?;
+    Some((converted & !quiet_bit, is_exact))
+}
+
+/// The value of a type that is nearest to a decimal, and whether it is exact.
+pub fn round_decimal(text: &str, ty: &Type) -> Option<(u128, bool)> {
+    // The library's time grows with the square of the length.
+    if text.len() > MAX_BITS as usize {
+        return None;
+    }
+    with_format!(ty, Format => {
+        let rounded = Format::from_str_r(text, Round::NearestTiesToEven).ok()?;
+        (rounded.value.to_bits(), rounded.status == Status::OK)
+    })
+}
+
+pub fn is_finite_and_not_zero(bits: u128, ty: &Type) -> bool {
+    with_format!(ty, Format => Format::from_bits(bits).is_finite_non_zero()).unwrap_or(false)
+}
+
 /// A floating-point literal that every version reads as these bits.
 pub fn spell_float(bits: u128, ty: &Type) -> Option<String> {
     Some(match ty {
@@ -87,8 +124,9 @@ pub fn spell_float(bits: u128, ty: &Type) -> Option<String> {
         Type::Keyword(Keyword::Bfloat) => format!("0xR{bits:04X}"),
         Type::Keyword(Keyword::X86Fp80) => format!("0xK{bits:020X}"),
         Type::Keyword(Keyword::Fp128) => format!("0xL{:032X}", bits.rotate_left(64)),
+        Type::Keyword(Keyword::PpcFp128) => format!("0xM{:032X}", bits.rotate_left(64)),
         _ => {
-            let (double, _) = convert_float(bits, ty, &Type::Keyword(Keyword::Double))?;
+            let (double, _) = respell_float(bits, ty, &Type::Keyword(Keyword::Double))?;
             let value = f64::from_bits(double as u64);
             let decimal = format!("{value:?}");
             let is_plain = value.is_finite() && decimal.len() <= 10 && !decimal.contains('e');
@@ -98,42 +136,22 @@ pub fn spell_float(bits: u128, ty: &Type) -> Option<String> {
 }
 
 impl Constant {
+    /// The value of a number, or of a vector, aggregate or expression that LLVM would accept.
     pub fn of(ty: &Type, value: Element, imports: &Imports) -> Option<Constant> {
-        if ty.scalar().scalar_bits()? > MAX_BITS {
-            return None;
-        }
         match value {
-            Element::Token(token) => literal(ty, token),
-            Element::Node(node) if node.kind() == Kind::VectorValue => operands_of(node, imports)
-                .iter()
-                .map(|it| operand(it, imports))
-                .collect::<Option<_>>()
-                .map(Constant::Vector),
-            Element::Node(node) => Constant::fold(&Operation::new(ast::Operation::cast(node)?, imports)?, imports),
+            Element::Token(token) if ty.scalar().scalar_bits()? <= MAX_BITS => literal(ty, token),
+            Element::Token(_) => None,
+            Element::Node(node) if node.kind() == Kind::ConstantExpr => {
+                let operation = Operation::new(ast::Operation(node), imports)?;
+                if operation.result.agrees_with(ty) { Constant::fold(&operation, imports) } else { None }
+            }
+            Element::Node(node) => compound(ty, node, imports),
         }
     }
 
+    /// There is no value if the expression has an error anywhere, which folding would hide.
     pub fn fold(operation: &Operation, imports: &Imports) -> Option<Constant> {
-        if operation.result.scalar().scalar_bits()? > MAX_BITS {
-            return None;
-        }
-        if operation.opcode == Opcode::ExtractValue {
-            let element = operation.syntax.indices().try_fold(operation.operands.first()?.value?, |value, index| {
-                value.node()?.operands().nth(index.text().parse().ok()?)?.value()
-            })?;
-            return Constant::of(&operation.result, element, imports);
-        }
-        let values: Vec<_> = operation.operands.iter().map(|it| operand(it, imports)).collect::<Option<_>>()?;
-        let Some((length, _)) = operation.result.lanes() else { return fold_scalar(operation, &values) };
-        if operation.operands.iter().any(|it| it.ty.lanes() != operation.result.lanes()) {
-            return None;
-        }
-        let lane = |index: usize| {
-            let pick =
-                |value: &Constant| if let Constant::Vector(lanes) = value { lanes.get(index).cloned() } else { None };
-            fold_scalar(operation, &values.iter().map(pick).collect::<Option<Vec<_>>>()?)
-        };
-        (0..length as usize).map(lane).collect::<Option<_>>().map(Constant::Vector)
+        fold::operation(operation, imports)
     }
 
     /// A floating-point number as the shortest decimal that reads back the same.
@@ -157,6 +175,11 @@ impl Constant {
     pub fn spell(&self, ty: &Type) -> Option<String> {
         Some(match (self, ty) {
             (Constant::Poison, _) => Keyword::Poison.to_string(),
+            (Constant::Symbolic(text), _) => text.clone(),
+            (Constant::Aggregate { brackets: [open, close], elements }, _) => {
+                let elements = elements.iter().map(|(ty, value)| Some(format!("{ty} {}", value.spell(ty)?)));
+                format!("{open}{}{close}", elements.collect::<Option<Vec<_>>>()?.join(", "))
+            }
             (Constant::Bits(bits), Type::Int(1)) => bits.bit(0).to_string(),
             (Constant::Bits(bits), Type::Int(width)) => signed(bits, *width).to_string(),
             (Constant::Bits(bits), _) => spell_float(bits.try_into().ok()?, ty)?,
@@ -168,17 +191,107 @@ impl Constant {
     }
 }
 
+/// An operand of an expression, or an element.
 fn operand(operand: &Operand, imports: &Imports) -> Option<Constant> {
-    Constant::of(&operand.ty, operand.value?, imports)
+    let (ty, value) = (&operand.ty, operand.value?);
+    let Element::Token(token) = value else { return Constant::of(ty, value, imports) };
+    let symbolic = || Some(Constant::Symbolic(token.text().to_owned()));
+    match (token.kind(), token.word().keyword()) {
+        (_, Some(Keyword::Poison)) => Some(Constant::Poison),
+        (_, Some(Keyword::Undef)) => symbolic(),
+        (_, Some(Keyword::Zeroinitializer)) => Some(zero(ty)),
+        (_, Some(Keyword::Null)) if ty.is_pointer() => symbolic(),
+        (Kind::Global, _) if ty.is_pointer() && imports.global(&token.name()).is_some() => symbolic(),
+        (_, Some(Keyword::True | Keyword::False)) if *ty != Type::BOOL => None,
+        (Kind::Float, _) if !is_valid_float(token.text(), ty) => None,
+        _ => Constant::of(ty, value, imports),
+    }
+}
+
+fn zero(ty: &Type) -> Constant {
+    match ty.scalar_bits() {
+        Some(..=MAX_BITS) => Constant::Bits(BigUint::ZERO),
+        _ => Constant::Symbolic(Keyword::Zeroinitializer.to_string()),
+    }
+}
+
+fn is_valid_float(text: &str, ty: &Type) -> bool {
+    let own_prefix = match ty {
+        Type::Keyword(Keyword::Half) => Some("0xH"),
+        Type::Keyword(Keyword::Bfloat) => Some("0xR"),
+        Type::Keyword(Keyword::X86Fp80) => Some("0xK"),
+        Type::Keyword(Keyword::Fp128) => Some("0xL"),
+        Type::Keyword(Keyword::PpcFp128) => Some("0xM"),
+        _ => None,
+    };
+    let Some(width) = ty.scalar_bits() else { return false };
+    if let Some(digits) = own_prefix.and_then(|prefix| text.strip_prefix(prefix)) {
+        return digits.len() * 4 == width as usize;
+    }
+    let Some(double) = parse_double(text) else { return false };
+    let converted = convert_float(double.to_bits().into(), &Type::Keyword(Keyword::Double), ty);
+    width <= 64 && converted.is_some_and(|(_, is_exact)| is_exact)
+}
+
+/// How many elements a vector, array or struct has, and the brackets around its values.
+fn shape(ty: &Type, imports: &Imports) -> Option<(u64, [&'static str; 2])> {
+    match imports.body(ty) {
+        Type::Vector { length, is_scalable: false, .. } => Some(((*length).into(), ["<", ">"])),
+        Type::Array { length, .. } => Some((*length, ["[", "]"])),
+        Type::Struct { fields, is_packed: false } => Some((fields.len() as u64, ["{ ", " }"])),
+        Type::Struct { fields, is_packed: true } => Some((fields.len() as u64, ["<{ ", " }>"])),
+        _ => None,
+    }
+}
+
+/// The vector, array or struct with these elements.
+fn assemble(ty: &Type, elements: Vec<Constant>, imports: &Imports) -> Option<Constant> {
+    let (length, brackets) = shape(ty, imports)?;
+    if length != elements.len() as u64 {
+        return None;
+    }
+    if ty.lanes().is_some() {
+        return Some(Constant::Vector(elements));
+    }
+    let typed = (0..).zip(elements).map(|(index, value)| Some((imports.element(ty, Some(index))?, value)));
+    Some(Constant::Aggregate { brackets, elements: typed.collect::<Option<_>>()? })
+}
+
+/// The elements of a vector, array or struct, also where one word stands for them all.
+fn elements(value: Constant, ty: &Type, imports: &Imports) -> Option<Vec<Constant>> {
+    let (length, _) = shape(ty, imports)?;
+    match value {
+        Constant::Vector(lanes) => Some(lanes),
+        Constant::Aggregate { elements, .. } => Some(elements.into_iter().map(|(_, value)| value).collect()),
+        _ if length > MAX_ZEROS => None,
+        Constant::Symbolic(word) if word == Keyword::Zeroinitializer.text() => {
+            (0..length).map(|index| Some(zero(&imports.element(ty, Some(index))?))).collect()
+        }
+        poison_or_undef => Some(vec![poison_or_undef; length as usize]),
+    }
+}
+
+fn compound(ty: &Type, node: Node, imports: &Imports) -> Option<Constant> {
+    let is_packed_value = node.token(Kind::LAngle).is_some();
+    match (node.kind(), imports.body(ty)) {
+        (Kind::VectorValue, Type::Vector { .. }) | (Kind::ArrayValue, Type::Array { .. }) => {}
+        (Kind::StructValue, Type::Struct { is_packed, .. }) if *is_packed == is_packed_value => {}
+        _ => return None,
+    }
+    let mut values = Vec::new();
+    for (index, element) in (0..).zip(operands_of(node, imports)) {
+        if !imports.element(ty, Some(index))?.agrees_with(&element.ty) {
+            return None;
+        }
+        values.push(operand(&element, imports)?);
+    }
+    assemble(ty, values, imports)
 }
 
 fn literal(ty: &Type, token: Token) -> Option<Constant> {
     let text = token.text();
     let hex = |digits| u128::from_str_radix(digits, 16).ok();
     let bits = match (token.kind(), token.word().keyword(), ty) {
-        (_, Some(Keyword::Zeroinitializer), Type::Vector { length: length @ ..=1024, is_scalable: false, .. }) => {
-            return Some(Constant::Vector(vec![Constant::Bits(BigUint::ZERO); *length as usize]));
-        }
         (_, _, Type::Vector { .. }) => return None,
         (_, Some(Keyword::Poison), _) => return Some(Constant::Poison),
         (_, Some(Keyword::Zeroinitializer | Keyword::False), _) => 0,
@@ -187,128 +300,9 @@ fn literal(ty: &Type, token: Token) -> Option<Constant> {
         (Kind::Float, ..) => match text.split_at_checked(3) {
             Some(("0xH" | "0xR" | "0xK" | "f0x", digits)) => hex(digits)?,
             Some(("0xL" | "0xM", digits)) => hex(digits)?.rotate_left(64),
-            _ => convert_float(parse_double(text)?.to_bits().into(), &Type::Keyword(Keyword::Double), ty)?.0,
+            _ => respell_float(parse_double(text)?.to_bits().into(), &Type::Keyword(Keyword::Double), ty)?.0,
         },
         _ => return None,
     };
     Some(Constant::Bits(bits.into()))
-}
-
-fn fold_scalar(operation: &Operation, values: &[Constant]) -> Option<Constant> {
-    let (from, to) = (operation.operands.first()?.ty.scalar(), operation.result.scalar());
-    match (operation.opcode, values) {
-        (Opcode::Select, [Constant::Bits(condition), yes, no]) => Some(if condition.bit(0) { yes } else { no }.clone()),
-        _ if values.contains(&Constant::Poison) => Some(Constant::Poison),
-        (Opcode::FNeg, [Constant::Bits(a)]) => {
-            Some(Constant::Bits(a ^ (BigUint::from(1u8) << from.scalar_bits()?.checked_sub(1)?)))
-        }
-        (opcode, [Constant::Bits(a)]) if opcode.shape() == Shape::Cast => cast(opcode, a, from, to),
-        (opcode, [Constant::Bits(a), Constant::Bits(b)]) if opcode.shape() == Shape::Compare => {
-            let holds = compare(opcode, operation.syntax.flags().last()?.text(), a, b, from)?;
-            Some(Constant::Bits(u8::from(holds).into()))
-        }
-        (opcode, [Constant::Bits(a), Constant::Bits(b)]) if opcode.takes_floats() => {
-            let (a, b) = (a.try_into().ok()?, b.try_into().ok()?);
-            let bits =
-                with_format!(from, Format => float_arithmetic(opcode, Format::from_bits(a), Format::from_bits(b)))??;
-            Some(Constant::Bits(bits.into()))
-        }
-        (opcode, [Constant::Bits(a), Constant::Bits(b)]) => int_arithmetic(opcode, a, b, from.scalar_bits()?),
-        _ => None,
-    }
-}
-
-/// Flags such as `nsw` are ignored, as LLVM's folder ignores them.
-fn int_arithmetic(opcode: Opcode, a: &BigUint, b: &BigUint, bits: u32) -> Option<Constant> {
-    use Opcode::*;
-    let (left, right) = match opcode {
-        SDiv | SRem => (signed(a, bits), signed(b, bits)),
-        AShr => (signed(a, bits), b.clone().into()),
-        _ => (a.clone().into(), b.clone().into()),
-    };
-    let shift = u32::try_from(b).ok().filter(|&shift| shift < bits);
-    let overflows = bits > 1 && right == BigInt::from(-1) && left == -(BigInt::from(1) << bits.checked_sub(1)?);
-    let result = match (opcode, shift) {
-        (UDiv | URem | SDiv | SRem, _) if right.sign() == Sign::NoSign || overflows => return Some(Constant::Poison),
-        (Shl | LShr | AShr, None) => return Some(Constant::Poison),
-        (Shl, Some(shift)) => left << shift,
-        (LShr | AShr, Some(shift)) => left >> shift,
-        (Add, _) => left + right,
-        (Sub, _) => left - right,
-        (Mul, _) => left * right,
-        (UDiv | SDiv, _) => left / right,
-        (URem | SRem, _) => left % right,
-        (And, _) => left & right,
-        (Or, _) => left | right,
-        (Xor, _) => left ^ right,
-        _ => return None,
-    };
-    Some(Constant::Bits(wrap(&result, bits)))
-}
-
-fn float_arithmetic<F: Float>(opcode: Opcode, a: F, b: F) -> Option<u128> {
-    let result = match opcode {
-        Opcode::FAdd => a + b,
-        Opcode::FSub => a - b,
-        Opcode::FMul => a * b,
-        Opcode::FDiv => a / b,
-        Opcode::FRem => a.c_fmod(b),
-        _ => return None,
-    };
-    Some(result.value.to_bits())
-}
-
-fn compare(opcode: Opcode, predicate: &str, a: &BigUint, b: &BigUint, ty: &Type) -> Option<bool> {
-    let order = match opcode {
-        Opcode::ICmp if predicate.starts_with('s') => {
-            Some(signed(a, ty.scalar_bits()?).cmp(&signed(b, ty.scalar_bits()?)))
-        }
-        Opcode::ICmp => Some(a.cmp(b)),
-        _ => {
-            with_format!(ty, Format => Format::from_bits(a.try_into().ok()?).partial_cmp(&Format::from_bits(b.try_into().ok()?)))?
-        }
-    };
-    let relation: fn(Ordering) -> bool = match (predicate, predicate.get(predicate.len().checked_sub(2)?..)?) {
-        ("true", _) => return Some(true),
-        ("false" | "uno", _) => |_| false,
-        ("ord", _) => |_| true,
-        (_, "eq") => Ordering::is_eq,
-        (_, "ne") => Ordering::is_ne,
-        (_, "lt") => Ordering::is_lt,
-        (_, "le") => Ordering::is_le,
-        (_, "gt") => Ordering::is_gt,
-        (_, "ge") => Ordering::is_ge,
-        _ => return None,
-    };
-    Some(order.map_or(predicate.starts_with('u'), relation))
-}
-
-fn cast(opcode: Opcode, value: &BigUint, from: &Type, to: &Type) -> Option<Constant> {
-    use Opcode::*;
-    let (from_bits, to_bits) = (from.scalar_bits()?, to.scalar_bits()?);
-    Some(Constant::Bits(match opcode {
-        Trunc | ZExt | BitCast => wrap(&value.clone().into(), to_bits),
-        SExt => wrap(&signed(value, from_bits), to_bits),
-        FpTrunc | FpExt => convert_float(value.try_into().ok()?, from, to)?.0.into(),
-        UiToFp => with_format!(to, Format => Format::from_u128(value.try_into().ok()?).value.to_bits())?.into(),
-        SiToFp => {
-            let value = signed(value, from_bits).try_into().ok()?;
-            with_format!(to, Format => Format::from_i128(value).value.to_bits())?.into()
-        }
-        FpToUi | FpToSi if (1..=128).contains(&to_bits) => {
-            // At full width, because the library fails on a signed width of one.
-            let bits = value.try_into().ok()?;
-            let result = with_format!(from, Format => match opcode {
-                FpToUi => Format::from_bits(bits).to_u128_r(128, Round::TowardZero, &mut false).map(BigInt::from),
-                _ => Format::from_bits(bits).to_i128_r(128, Round::TowardZero, &mut false).map(BigInt::from),
-            })?;
-            let wrapped = wrap(&result.value, to_bits);
-            let read_back = if opcode == FpToUi { wrapped.clone().into() } else { signed(&wrapped, to_bits) };
-            if result.status.contains(Status::INVALID_OP) || read_back != result.value {
-                return Some(Constant::Poison);
-            }
-            wrapped
-        }
-        _ => return None,
-    }))
 }

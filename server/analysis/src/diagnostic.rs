@@ -67,6 +67,7 @@ codes! {
     PhiEntries "phi-entries" Error,
     NotDominated "not-dominated" Error,
     SignatureMismatch "signature-mismatch" Warning,
+    ObsoleteCall "obsolete-call" Warning,
     CallingConvention "calling-convention" Warning,
     LiteralOutOfRange "literal-out-of-range" Warning,
     CEscape "c-escape" Warning,
@@ -86,9 +87,14 @@ codes! {
 }
 
 impl Code {
-    /// Who has found the fault. LLVM's codes come last.
+    /// LLVM's codes come last.
+    pub fn is_from_llvm(self) -> bool {
+        self >= Code::LlvmParse
+    }
+
+    /// Who has found the fault.
     pub fn source(self) -> &'static str {
-        if self >= Code::LlvmParse { "llvm" } else { "ll-analyzer" }
+        if self.is_from_llvm() { "llvm" } else { "ll-analyzer" }
     }
 }
 

@@ -1,75 +1,41 @@
 //! Quick fixes: those that a check made on the spot, and those that are costly enough to wait until asked for.
+//!
+//! A provider only proposes. Nothing is offered or applied until it has passed its [`trial`].
 
 mod declare;
 mod did_you_mean;
 mod hoist;
+mod obsolete_call;
 mod opaque_pointers;
+mod plain_space;
+mod remove_declaration;
 mod renumber;
+mod safe;
+mod trial;
 
-use std::collections::BTreeMap;
-
-use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
-use ll_syntax::TextRange;
-use rustc_hash::FxHashSet;
+use ll_analysis::{Diagnostic, Fix, Snapshot};
 
 pub use declare::{Call, undeclared_intrinsic_at};
 pub(crate) use opaque_pointers::convert as opaque_pointers;
 pub use opaque_pointers::opaque_pointers_at;
+pub use safe::{SafeFixes, safe_edits};
 
-use crate::text_edit::{TextEdit, text_edits};
+use self::trial::Attempt;
 
-/// Looking for a similar name is apart from these: it is the slowest, and never safe.
-const PROVIDERS: &[fn(&Snapshot, &Diagnostic) -> Option<Fix>] =
-    &[declare::fix, renumber::fix, hoist::fix, opaque_pointers::fix];
+type Provider = fn(&Snapshot, &Diagnostic) -> Option<Fix>;
 
-/// The best first.
+/// Those whose fixes are never safe.
+const GUESSES: &[Provider] = &[did_you_mean::fix, declare::fix];
+/// Hoisting is apart from these, since it does all of a function's expressions at once.
+const PROVIDERS: &[Provider] =
+    &[plain_space::fix, obsolete_call::fix, remove_declaration::fix, renumber::fix, opaque_pointers::fix];
+
+/// The fixes that remove the diagnostic and bring no new error, the best first.
 pub fn fixes(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Vec<Fix> {
-    let snapshot = &snapshot.module_at(diagnostic.range.start());
-    diagnostic
-        .fixes
-        .iter()
-        .cloned()
-        .chain(did_you_mean::fix(snapshot, diagnostic))
-        .chain(PROVIDERS.iter().filter_map(|provide| provide(snapshot, diagnostic)))
-        .collect()
-}
-
-/// The edits of all fixes that keep the meaning and do not touch each other, and how many fixes those are. Another
-/// round may find more. `from_llvm` are fixes that only LLVM could make.
-pub fn safe_edits(
-    snapshot: &Snapshot,
-    diagnostics: &[Diagnostic],
-    from_llvm: impl Iterator<Item = Fix>,
-) -> (Vec<TextEdit>, usize) {
-    let mut renumbered = FxHashSet::default();
-    let safe_fix = |diagnostic: &Diagnostic| {
-        let module = snapshot.module_at(diagnostic.range.start());
-        // All wrong numbers of a function have one fix, which costs as much as the function.
-        let function = || module.item_at(diagnostic.range.start()).map(|item| item.range);
-        if diagnostic.code == Code::Misnumbered && !renumbered.insert(function()) {
-            return None;
-        }
-        let costly = PROVIDERS.iter().filter_map(|provide| provide(&module, diagnostic));
-        diagnostic.fixes.iter().cloned().chain(costly).find(|fix| fix.keeps_meaning)
-    };
-    let mut taken = BTreeMap::new();
-    let (mut declared, mut count) = (FxHashSet::default(), 0);
-    let module_of = |fix: &Fix| Some(snapshot.section_at(fix.edits.first()?.range().start())?.range);
-    // Two calls to one intrinsic need one declaration.
-    for fix in diagnostics
-        .iter()
-        .filter_map(safe_fix)
-        .chain(from_llvm.filter(|fix| declared.insert((fix.title.clone(), module_of(fix)))))
-    {
-        let edits = text_edits(snapshot, &fix.edits);
-        let overlaps = |range: TextRange| {
-            let last_before = taken.range(..(range.end(), range.end(), 0)).next_back();
-            last_before.is_some_and(|(&(_, end, _), _)| end > range.start())
-        };
-        if !edits.iter().any(|edit| overlaps(edit.range)) {
-            taken.extend(edits.into_iter().map(|edit| ((edit.range.start(), edit.range.end(), count), edit)));
-            count += 1;
-        }
-    }
-    (taken.into_values().collect(), count)
+    let module = &snapshot.module_at(diagnostic.range.start());
+    let mut proposed = diagnostic.fixes.clone();
+    proposed.extend(GUESSES.iter().chain(PROVIDERS).filter_map(|provide| provide(module, diagnostic)));
+    proposed.extend(hoist::fixes(module, &[diagnostic]).into_values());
+    let attempts = proposed.into_iter().map(|fix| Attempt::new(module, Some(diagnostic), fix));
+    attempts.filter(|attempt| trial::passes_alone(module, attempt)).map(|attempt| attempt.fix).collect()
 }

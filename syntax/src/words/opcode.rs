@@ -58,6 +58,10 @@ impl Opcode {
         self as u8 <= Opcode::Unreachable as u8
     }
 
+    pub fn is_integer_division(self) -> bool {
+        matches!(self, Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem)
+    }
+
     pub fn takes_floats(self) -> bool {
         use Opcode::*;
         matches!(self, FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp)

@@ -2,7 +2,7 @@
 
 use ll_syntax::{Class, Element, Kind, Shape, Symbol, TextRange};
 
-use super::Checker;
+use super::{Checker, obsolete_calls};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix, count};
 use crate::operation::Operation;
 use crate::signature::{GlobalKind, calling_convention};
@@ -16,6 +16,9 @@ pub(super) fn check(checker: &mut Checker, call: &Operation) {
         && let Some(error) = arguments(call, written, "the call's type", Code::CallArguments)
     {
         return checker.report(error);
+    }
+    if let Some(obsolete) = obsolete_calls::to_constant(call, checker.imports) {
+        return checker.report(obsolete);
     }
     let Some(Element::Token(callee)) = call.operands.first().and_then(|callee| callee.value) else { return };
     // LLVM checks intrinsics itself, after it has upgraded the old ones.

@@ -2,7 +2,7 @@
 
 use ll_syntax::{ItemKind, Name, Namespace, Symbol};
 
-use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::snapshot::{PlacedItem, Snapshot};
 
 pub(crate) fn check(snapshot: &Snapshot) -> Vec<Diagnostic> {
@@ -10,7 +10,7 @@ pub(crate) fn check(snapshot: &Snapshot) -> Vec<Diagnostic> {
     for symbol in snapshot.table().repeated().filter(|symbol| !may_repeat(symbol)) {
         let mut items = snapshot.definitions(symbol);
         let Some(first) = items.next() else { continue };
-        diagnostics.extend(items.map(|again| repeated(snapshot, symbol, &first, &again)));
+        diagnostics.extend(items.map(|again| repeated(symbol, &first, &again)));
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.range.start());
     diagnostics
@@ -24,14 +24,7 @@ fn may_repeat(symbol: &Symbol) -> bool {
     )
 }
 
-fn repeated(snapshot: &Snapshot, symbol: &Symbol, first: &PlacedItem, again: &PlacedItem) -> Diagnostic {
-    let global = |item| snapshot.signature(item).and_then(|signature| signature.global());
-    let declaration = [again, first].into_iter().find(|item| global(item).is_some_and(|it| it.is_declaration));
-    let agree = global(first)
-        .zip(global(again))
-        .is_some_and(|(a, b)| a.value_type.agrees_with(&b.value_type) && a.calling_convention == b.calling_convention);
-    let remove =
-        declaration.map(|item| Fix::new("Remove the declaration", [Edit::Delete(item.range)]).keeping_meaning(agree));
+fn repeated(symbol: &Symbol, first: &PlacedItem, again: &PlacedItem) -> Diagnostic {
     match (first.kind, again.kind) {
         (ItemKind::Declare, ItemKind::Define) | (ItemKind::Define, ItemKind::Declare) => {
             let other = if first.kind == ItemKind::Declare { "declared here" } else { "defined here" };
@@ -42,7 +35,6 @@ fn repeated(snapshot: &Snapshot, symbol: &Symbol, first: &PlacedItem, again: &Pl
         _ => Diagnostic::new(Code::DuplicateName, again.name, format!("`{symbol}` is already defined"))
             .related(first.name, "first defined here"),
     }
-    .fix(remove)
 }
 
 #[cfg(test)]

@@ -30,7 +30,10 @@ fn address(imports: &Imports, operation: &Operation) -> Option<Diagnostic> {
                 step.type_range.filter(|_| step.ty.scalar().is_int() && *step.ty.scalar() != Type::Int(32))
             {
                 let message = format!("the index of a field of {} must be an `i32`", ty.brief());
-                let fix = Fix::change_to(range, Type::Int(32).with_lanes(step.ty.lanes())).keeping_meaning(true);
+                // A number that its type or `i32` cuts down, or reads as negative, has two readings.
+                let value_bits = step.ty.scalar().scalar_bits()?.clamp(1, 32) - 1;
+                let fits = step.index().is_some_and(|index| index < 1 << value_bits);
+                let fix = Fix::change_to(range, Type::Int(32).with_lanes(step.ty.lanes())).keeping_meaning(fits);
                 return Some(Diagnostic::new(Code::InvalidIndex, range, message).fix(fix));
             }
             // LLVM cuts a literal down to its type first.

@@ -1,10 +1,12 @@
 //! Numbers and keyword constants that do not fit their type.
 
 use ll_syntax::{Keyword, Kind, Token};
-use num_bigint::Sign;
+use num_bigint::{BigInt, Sign};
 
 use super::Checker;
-use crate::constant::{convert_float, parse_double, parse_int, signed, spell_float, wrap};
+use crate::constant::{
+    convert_float, is_finite_and_not_zero, parse_double, parse_int, round_decimal, signed, spell_float, wrap,
+};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
 use crate::operation::Operand;
 use crate::ty::Type;
@@ -16,18 +18,7 @@ pub(super) fn check(checker: &mut Checker, operand: &Operand, token: Token) {
     let ty = &operand.ty;
     let diagnostic = match (token.kind(), ty) {
         (Kind::Int, Type::Int(bits)) => out_of_range(token, *bits),
-        (Kind::Int, _) => {
-            let meant = match ty {
-                _ if ty.is_float() && !token.text().contains('x') => Some(format!("{}.0", token.text())),
-                _ if token.text() != "0" || *ty == Type::LABEL => None,
-                Type::Pointer { .. } => Some(Keyword::Null.to_string()),
-                _ => Some(Keyword::Zeroinitializer.to_string()),
-            };
-            Some(
-                wrong_kind(token, "an integer", ty)
-                    .fix(meant.map(|it| Fix::change_to(token.range(), it).keeping_meaning(true))),
-            )
-        }
+        (Kind::Int, _) => Some(wrong_kind(token, "an integer", ty).fix(respell_integer(token, ty))),
         (Kind::Float, _) if !ty.is_float() => Some(float_for_other_type(token, ty)),
         // Later versions round a literal themselves.
         (Kind::Float, _) if !checker.llvm_is_newer() => inexact(token, ty),
@@ -51,14 +42,35 @@ fn wrong_kind(token: Token, what: &str, ty: &Type) -> Diagnostic {
     Diagnostic::new(Code::TypeMismatch, token.range(), format!("`{}` is {what}, not {}", token.text(), ty.brief()))
 }
 
+fn respell_integer(token: Token, ty: &Type) -> Option<Fix> {
+    let zero = match ty {
+        _ if ty.is_float() => return integer_as_float(token, ty),
+        Type::Pointer { .. } => Keyword::Null,
+        Type::Array { .. } | Type::Vector { .. } | Type::Struct { .. } | Type::Named(_) => Keyword::Zeroinitializer,
+        _ => return None,
+    };
+    (token.text() == "0").then(|| Fix::change_to(token.range(), zero).keeping_meaning(true))
+}
+
+fn integer_as_float(token: Token, ty: &Type) -> Option<Fix> {
+    let text = token.text();
+    let (bits, is_exact) = round_decimal(text, ty)?;
+    let value: BigInt = text.parse().ok()?;
+    let spelt = if is_exact && ty.scalar_bits()? <= 64 { format!("{text}.0") } else { spell_float(bits, ty)? };
+    // Where the type skips integers, the number may as well be meant as its bits. `-0` may be either zero.
+    let (_, has_neighbour) = round_decimal(&(value.magnitude() + 1u8).to_string(), ty)?;
+    let is_negative_zero = value.sign() == Sign::NoSign && text.starts_with('-');
+    Some(Fix::change_to(token.range(), spelt).keeping_meaning(is_exact && has_neighbour && !is_negative_zero))
+}
+
 fn float_for_other_type(token: Token, ty: &Type) -> Diagnostic {
     let diagnostic = wrong_kind(token, "a floating-point number", ty);
-    match token.text().strip_prefix("0x").and_then(|hex| u128::from_str_radix(hex, 16).ok()) {
-        Some(value) if ty.is_int() => diagnostic
-            .note("`0x` starts the bits of a float; a hexadecimal integer starts with `u0x`")
-            .fix(Fix::change_to(token.range(), value).keeping_meaning(true)),
-        _ => diagnostic,
-    }
+    let value = token.text().strip_prefix("0x").and_then(|hex| u128::from_str_radix(hex, 16).ok());
+    let (Some(value), Type::Int(width)) = (value, ty) else { return diagnostic };
+    let fits = u128::BITS - value.leading_zeros() <= *width;
+    diagnostic
+        .note("`0x` starts the bits of a float; a hexadecimal integer starts with `u0x`")
+        .fix(fits.then(|| Fix::change_to(token.range(), value).keeping_meaning(true)))
 }
 
 /// A literal fits if it does as either a signed or an unsigned number.
@@ -85,26 +97,66 @@ fn out_of_range(token: Token, bits: u32) -> Option<Diagnostic> {
 }
 
 fn inexact(token: Token, ty: &Type) -> Option<Diagnostic> {
-    let value = parse_double(token.text()).filter(|value| !value.is_nan() && *ty != DOUBLE)?;
-    let (bits, is_exact) = convert_float(value.to_bits().into(), &DOUBLE, ty)?;
+    let text = token.text();
+    let value = parse_double(text).filter(|value| !value.is_nan() && *ty != DOUBLE)?;
+    let (_, is_exact) = convert_float(value.to_bits().into(), &DOUBLE, ty)?;
     let is_narrow = ty.scalar_bits()? < 64;
     if is_exact && is_narrow {
         return None;
     }
-    let nearest = spell_float(bits, ty)?;
-    let (message, title) = match is_narrow {
-        true => (
-            format!("`{}` is not exact as {}", token.text(), ty.brief()),
-            format!("Use the nearest value, `{nearest}`"),
-        ),
-        false => (format!("{} cannot be written as a decimal", ty.brief()), format!("Change to `{nearest}`")),
+    let message = match is_narrow {
+        true => format!("`{text}` is not exact as {}", ty.brief()),
+        false => format!("{} cannot be written as a decimal or as a `double`", ty.brief()),
     };
     let diagnostic = Diagnostic::new(Code::InexactFloat, token.range(), message);
-    // A wider type has a nearer value than the double that was read.
-    let is_nearest = is_narrow || value.fract() == 0.0 && value.abs() < 1e15;
-    let overflows = convert_float(bits, ty, &DOUBLE).is_some_and(|(back, _)| f64::from_bits(back as u64).is_infinite());
-    let fix = Fix::new(title, [Edit::Replace(token.range(), nearest)]).keeping_meaning(is_nearest && !overflows);
-    Some(diagnostic.note("LLVM reads a decimal as a `double`, and neither rounds nor widens it").fix(fix))
+    Some(match text.strip_prefix("0x") {
+        Some(digits) => diagnostic
+            .note("LLVM reads `0x` as the bits of a `double`, whatever the type, and neither rounds nor widens it")
+            .fix(as_own_bits(token, digits, ty))
+            .fix(nearest_to_double(token, digits, value, ty)),
+        None => diagnostic
+            .note("LLVM reads a decimal as a `double`, and neither rounds nor widens it")
+            .fix(nearest_to_decimal(token, ty)),
+    })
+}
+
+/// `float 0x3F800000` is most likely meant as 1.0.
+fn as_own_bits(token: Token, digits: &str, ty: &Type) -> Option<Fix> {
+    if digits.len() * 4 != ty.scalar_bits()? as usize {
+        return None;
+    }
+    let spelt = spell_float(u128::from_str_radix(digits, 16).ok()?, ty)?;
+    Some(Fix::new(
+        format!("Take the digits for the bits of {}: `{spelt}`", ty.brief()),
+        [Edit::Replace(token.range(), spelt)],
+    ))
+}
+
+fn nearest_to_double(token: Token, digits: &str, value: f64, ty: &Type) -> Option<Fix> {
+    // With fewer digits, or with zeros for an exponent, it is hardly meant as a double.
+    if value != 0.0 && (digits.len() != 16 || value.is_subnormal()) {
+        return None;
+    }
+    let (bits, _) = convert_float(value.to_bits().into(), &DOUBLE, ty)?;
+    Some(use_nearest(token, bits, ty)?.keeping_meaning(value == 0.0 || is_finite_and_not_zero(bits, ty)))
+}
+
+fn nearest_to_decimal(token: Token, ty: &Type) -> Option<Fix> {
+    let (bits, is_exact) = round_decimal(token.text(), ty)?;
+    let has_one_reading = match ty.scalar_bits()? {
+        ..64 => is_finite_and_not_zero(bits, ty),
+        // For a wider type, the decimal may also stand for the `double` that is nearest to it.
+        _ => is_exact && round_decimal(token.text(), &DOUBLE)?.1,
+    };
+    Some(use_nearest(token, bits, ty)?.keeping_meaning(has_one_reading))
+}
+
+fn use_nearest(token: Token, bits: u128, ty: &Type) -> Option<Fix> {
+    let nearest = spell_float(bits, ty)?;
+    Some(match ty.scalar_bits()? {
+        ..64 => Fix::new(format!("Use the nearest value, `{nearest}`"), [Edit::Replace(token.range(), nearest)]),
+        _ => Fix::change_to(token.range(), nearest),
+    })
 }
 
 #[cfg(test)]

@@ -1,21 +1,29 @@
 //! Syntax that old tutorials and old frontends still have, and LLVM no longer does.
 
-use ll_syntax::{Keyword, Node, Opcode, Shape};
+use ll_syntax::{Element, Keyword, Kind, Node, Opcode, Shape};
 
 use super::Checker;
 use crate::constant::Constant;
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
 use crate::operation::Operation;
-use crate::ty::{Type, address_space};
+use crate::ty::Type;
 
-/// `ptr*`
-pub(super) fn pointer_to_ptr(checker: &mut Checker, node: Node) {
-    if let Type::Pointer { pointee: None, .. } = Type::of_child(node) {
-        let space = address_space(node).unwrap_or(0);
-        let fix = Fix::change_to(node.range(), Type::pointer(space)).keeping_meaning(true);
-        let diagnostic = Diagnostic::new(Code::PointerToPtr, node.range(), "`ptr` takes no `*`");
-        checker.report(diagnostic.note("`ptr` has no pointee type, so a pointer to a pointer is `ptr` too").fix(fix));
+/// Earlier versions lack `ptr`, or take it only in a module that has no typed pointers.
+const FIRST_TO_MIX_POINTERS: u32 = 16;
+
+/// `ptr*`. `outermost` has all the stars, which go together.
+pub(super) fn pointer_to_ptr(checker: &mut Checker, outermost: Node) {
+    let mut innermost = outermost;
+    while let Some(inner) = innermost.node(Kind::TypedPointerType) {
+        innermost = inner;
     }
+    let Type::Pointer { space: inner_space, pointee: None } = Type::of_child(innermost) else { return };
+    let space = outermost.attribute(Keyword::Addrspace).map_or(String::new(), |space| format!(" {}", *space));
+    // `ptr addrspace(1)*` may be a pointer to such a pointer, or what is left of `i8 addrspace(1)*`.
+    let has_one_reading = inner_space == 0 || innermost.range() != outermost.range();
+    let fix = Fix::change_to(outermost.range(), format!("ptr{space}")).keeping_meaning(has_one_reading);
+    let diagnostic = Diagnostic::new(Code::PointerToPtr, innermost.range(), "`ptr` takes no `*`");
+    checker.report(diagnostic.note("`ptr` has no pointee type, so a pointer to a pointer is `ptr` too").fix(fix));
 }
 
 /// `load i64* %p`
@@ -33,7 +41,7 @@ pub(super) fn missing_element_type(checker: &mut Checker, operation: &Operation)
         Diagnostic::new(Code::ObsoleteSyntax, range, format!("`{opcode}` needs {what} before its pointer"));
     checker.report(match pointer.ty {
         Type::Pointer { space, pointee: Some(_) } if operation.stated != Type::Unknown => {
-            let has_ptr = checker.llvm.is_none_or(|version| Keyword::Ptr.versions().contains(version));
+            let has_ptr = checker.llvm.is_none_or(|version| version >= FIRST_TO_MIX_POINTERS);
             let pointer = if has_ptr { Type::pointer(space) } else { pointer.ty.clone() };
             let types = format!("{}, {pointer}", operation.stated);
             let title = format!("Write `{opcode} {types} {address:.40}`");
@@ -45,11 +53,12 @@ pub(super) fn missing_element_type(checker: &mut Checker, operation: &Operation)
 }
 
 /// Reports a constant expression that the chosen LLVM no longer has. One that folds is reported as a whole.
-pub(super) fn removed_expression(checker: &mut Checker, operation: &Operation) -> bool {
+pub(super) fn removed_expression(checker: &mut Checker, operation: &Operation, wanted: &Type) -> bool {
     let (opcode, Some(llvm)) = (operation.opcode, checker.llvm) else { return false };
     let Some(versions) = opcode.constant_versions().filter(|versions| !versions.contains(llvm)) else { return false };
     let message = format!("`{opcode}` is no longer a constant expression in LLVM {llvm}");
-    let folded = Constant::fold(operation, checker.imports).and_then(|value| value.spell(&operation.result));
+    let folded = Constant::of(wanted, Element::Node(*operation.syntax), checker.imports)
+        .and_then(|it| it.spell(&operation.result));
     let range = operation.syntax.range();
     let fix =
         folded.map(|value| Fix::new(format!("Fold to `{value}`"), [Edit::Replace(range, value)]).keeping_meaning(true));

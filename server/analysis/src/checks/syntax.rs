@@ -13,9 +13,6 @@ pub(super) fn check(checker: &mut Checker, tree: &Parse) {
         checker.report(match error.kind {
             ErrorKind::Missing(token) => diagnostic.fix(insert(error.range, token)),
             ErrorKind::UnknownWord(kind) => explain_word(diagnostic, &error.found, kind),
-            // Text that is pasted from a web page has no-break spaces.
-            _ if !error.found.is_empty() && error.found.trim().is_empty() => diagnostic
-                .fix(Fix::new("Use a plain space", [Edit::Replace(error.range, " ".to_owned())]).keeping_meaning(true)),
             _ => diagnostic,
         });
     }

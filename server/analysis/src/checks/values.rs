@@ -3,7 +3,7 @@
 use ll_syntax::{Element, Keyword, Kind, Node, Token, Word, ast};
 
 use super::{Checker, incomplete_types, literals, obsolete, spelling, strings};
-use crate::diagnostic::{Code, Diagnostic, Fix, count};
+use crate::diagnostic::{Code, Diagnostic, Edit, Fix, count};
 use crate::operation::{Operand, Operation, operands_of};
 use crate::ty::Type;
 
@@ -53,7 +53,9 @@ fn compound(checker: &mut Checker, operand: &Operand, node: Node) {
         Kind::ArrayValue | Kind::VectorValue | Kind::StructValue => aggregate(checker, operand, node),
         Kind::ConstantExpr => {
             let Some(operation) = Operation::new(ast::Operation(node), checker.imports) else { return };
-            if !obsolete::removed_expression(checker, &operation) && !super::instruction(checker, &operation) {
+            if !obsolete::removed_expression(checker, &operation, &operand.ty)
+                && !super::instruction(checker, &operation)
+            {
                 expect_type(checker, operand, Element::Node(node), "this expression", &operation.result);
             }
         }
@@ -118,29 +120,26 @@ fn aggregate(checker: &mut Checker, operand: &Operand, node: Node) {
             return;
         }
     }
-    let mut has_mismatch = false;
+    // An array of the wrong type has it in every element, so one diagnostic and one fix serve them all.
+    let mut reported: Option<usize> = None;
     for (index, element) in (0..).zip(node.operands()) {
         checker.step();
         let element = Operand::new(element, imports);
-        match imports
-            .element(ty, Some(index))
-            .filter(|expected| !expected.agrees_with(&element.ty))
-            .zip(element.type_range)
-        {
-            None => check(checker, &element),
-            // An array of the wrong type has it in every element.
-            Some(_) if std::mem::replace(&mut has_mismatch, true) && node.kind() != Kind::StructValue => {}
-            Some((expected, range)) => {
-                let message = format!(
-                    "{noun} {index} of {} has the type {}, not {}",
-                    ty.brief(),
-                    expected.brief(),
-                    element.ty.brief()
-                );
-                checker
-                    .report(Diagnostic::new(Code::TypeMismatch, range, message).fix(Fix::change_to(range, expected)));
-            }
+        let mismatch = imports.element(ty, Some(index)).filter(|expected| !expected.agrees_with(&element.ty));
+        let (Some(expected), Some(range)) = (mismatch, element.type_range) else {
+            check(checker, &element);
+            continue;
+        };
+        if let Some(first) = reported {
+            checker.diagnostics[first].fixes[0].edits.push(Edit::Replace(range, expected.to_string()));
+            continue;
         }
+        if node.kind() != Kind::StructValue {
+            reported = Some(checker.diagnostics.len());
+        }
+        let message =
+            format!("{noun} {index} of {} has the type {}, not {}", ty.brief(), expected.brief(), element.ty.brief());
+        checker.report(Diagnostic::new(Code::TypeMismatch, range, message).fix(Fix::change_to(range, expected)));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ll_analysis::{Code, Diagnostic, Document};
-use ll_ide::fixes;
+use ll_ide::fixes::SafeFixes;
 use ll_llvm::{Control, Llvm};
 
 use super::diagnose::{diagnose, open};
@@ -10,6 +10,8 @@ use crate::judge::Judge;
 
 /// Fixes that touch each other take a round each.
 const MAX_ROUNDS: usize = 32;
+/// How often a round is made again without the fixes that LLVM has objected to.
+const MAX_TRIES: usize = 8;
 
 pub struct Fixed {
     pub text: String,
@@ -18,21 +20,42 @@ pub struct Fixed {
     pub remaining: Vec<Diagnostic>,
 }
 
-pub fn fix(mut text: String, llvm: Option<&Llvm>) -> Result<Fixed> {
-    let (mut count, mut rounds) = (0, 0);
-    loop {
+impl Fixed {
+    fn new(text: String, count: usize, llvm: Option<&Llvm>) -> Result<Fixed> {
         let document = open(&text, llvm);
         let remaining = diagnose(&document, llvm)?;
-        let intrinsics = remaining.iter().filter(|it| it.code == Code::UndefinedGlobal).filter_map(|it| {
-            Judge::new(llvm?, &document.module_at(it.range.start()), Control::FOREGROUND)
-                .declare_intrinsic(it.range.start())
-                .ok()?
-        });
-        let (edits, applied) = fixes::safe_edits(&document, &remaining, intrinsics);
-        if applied == 0 || rounds == MAX_ROUNDS {
-            return Ok(Fixed { text, count, document, remaining });
-        }
-        text = ll_ide::apply(&text, &edits);
-        (count, rounds) = (count + applied, rounds + 1);
+        Ok(Fixed { text, count, document, remaining })
     }
+}
+
+pub fn fix(text: String, llvm: Option<&Llvm>) -> Result<Fixed> {
+    let mut fixed = Fixed::new(text, 0, llvm)?;
+    for _ in 0..MAX_ROUNDS {
+        let Some(next) = round(&fixed, llvm)? else { break };
+        fixed = next;
+    }
+    Ok(fixed)
+}
+
+/// There is no next text if there is no fix left that LLVM agrees with.
+fn round(before: &Fixed, llvm: Option<&Llvm>) -> Result<Option<Fixed>> {
+    let Fixed { document, remaining, .. } = before;
+    let intrinsics = remaining.iter().filter(|it| it.code == Code::UndefinedGlobal).filter_map(|it| {
+        Judge::new(llvm?, &document.module_at(it.range.start()), Control::FOREGROUND)
+            .declare_intrinsic(it.range.start())
+            .ok()?
+    });
+    let mut fixes = SafeFixes::new(document, remaining, intrinsics);
+    for _ in 0..MAX_TRIES {
+        let tried = fixes.count();
+        if tried == 0 {
+            break;
+        }
+        let after = Fixed::new(ll_ide::apply(&before.text, &fixes.edits()), before.count + tried, llvm)?;
+        fixes.remove_rejected(document, remaining, &after.remaining);
+        if fixes.count() == tried {
+            return Ok(Some(after));
+        }
+    }
+    Ok(None)
 }

@@ -1,99 +1,177 @@
 //! Turns a constant expression that LLVM no longer has into instructions before its user.
 
-use ll_analysis::{Code, Diagnostic, Edit, Fix, Function, Snapshot};
-use ll_syntax::{Element, Kind, Name, Node, Opcode, Shape, TextRange, ast};
+mod instructions;
 
-use crate::cursor::statement_at;
+use ll_analysis::{Code, Diagnostic, Edit, Fix, Function, Imports, LocalKind, Operand, Operation, Snapshot};
+use ll_syntax::{Attribute, Element, Kind, Name, Opcode, Shape, TextRange, TextSize, Word, ast};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
-    if diagnostic.code != Code::RemovedConstantExpression || !diagnostic.fixes.is_empty() {
-        return None;
+use self::instructions::Hoister;
+
+/// The fix for each of the diagnostics that has one, by the diagnostic's start. They are in the order of the text, so
+/// that each function and each instruction is read once, however many expressions it has.
+pub(super) fn fixes(module: &Snapshot, diagnostics: &[&Diagnostic]) -> FxHashMap<TextSize, Fix> {
+    let is_unfolded = |it: &&&Diagnostic| it.code == Code::RemovedConstantExpression && it.fixes.is_empty();
+    let offsets: Vec<_> = diagnostics.iter().filter(is_unfolded).map(|it| it.range.start()).collect();
+    let mut fixes = FxHashMap::default();
+    let mut rest = &offsets[..];
+    while let Some(item) = rest.first().and_then(|&offset| module.item_at(offset)) {
+        let wanted = take_until(&mut rest, item.range.end());
+        module.with_function(&item, |function| {
+            let undefined = function.uses().map(|(_, used)| &used.name).filter(|it| function.resolve(it).is_none());
+            let scope = Scope { module, function, undefined: undefined.collect() };
+            scope.add_fixes(wanted, &mut fixes);
+        });
     }
-    let (offset, llvm) = (diagnostic.range.start(), snapshot.llvm()?);
-    let tree = snapshot.tree_at(offset);
-    let user = statement_at(&tree, offset).filter(|node| node.kind() == Kind::Instruction && !node.is_broken())?;
-    let opcode = ast::Operation(user).opcode()?;
-    // The expressions around it stop being constants too.
-    let (path, _) = tree.root().descend(offset)?;
-    let around = path.iter().skip_while(|node| node.kind() != Kind::Instruction).skip(1);
-    let must_be_constant = matches!(opcode.shape(), Shape::LandingPad | Shape::Pad)
-        || (opcode == Opcode::Switch && !user.operands().next()?.range().contains(offset))
-        || around.clone().any(|node| {
-            !matches!(node.kind(), Kind::Operand | Kind::ConstantExpr | Kind::ArgList | Kind::Bundle | Kind::Incoming)
-        })
-        || around
-            .clone()
-            .any(|node| node.kind() == Kind::Operand && node.ty().is_some_and(|ty| ty.0.to_string() == "metadata"));
-    let outermost = *around.clone().find(|node| node.kind() == Kind::ConstantExpr).filter(|_| !must_be_constant)?;
-    let entry = around.clone().find(|node| node.kind() == Kind::Incoming);
-
-    snapshot.with_function(&snapshot.item_at(offset)?, |function| {
-        // A phi's value is computed in the block that it comes from.
-        let (before, replaced) = match entry {
-            None => (user.range(), vec![outermost.range()]),
-            Some(entry) => {
-                let block = |entry: &Node| Some(entry.operands().nth(1)?.value()?.token()?.name());
-                let terminator = function.blocks[function.resolve(&block(entry)?)?.block].terminator?;
-                let twins = ast::Operation(user).incoming().filter(|other| block(other) == block(entry));
-                (
-                    function.statements[terminator].range(),
-                    twins.filter_map(|it| Some(it.operands().next()?.range())).collect(),
-                )
-            }
-        };
-        let line = snapshot.text().byte_to_line(outermost.range().start().into()) + 1;
-        let column = outermost.range().start() - crate::line_range(snapshot.text(), outermost.range().start()).start();
-        let mut hoister =
-            Hoister { function, llvm, place: format!("{line}.{}", u32::from(column) + 1), lines: Vec::new() };
-        let name = hoister.hoist(outermost)?;
-        let mut edits = vec![Edit::LineBefore(before, hoister.lines.join("\n"))];
-        edits.extend(replaced.into_iter().map(|range: TextRange| Edit::Replace(range, name.clone())));
-        Some(Fix::new("Hoist the expression into instructions", edits).keeping_meaning(true))
-    })?
+    fixes
 }
 
-struct Hoister<'a> {
+/// Splits off the offsets up to `end`.
+fn take_until<'a>(offsets: &mut &'a [TextSize], end: TextSize) -> &'a [TextSize] {
+    let (taken, rest) = offsets.split_at(offsets.partition_point(|&offset| offset <= end));
+    *offsets = rest;
+    taken
+}
+
+struct Scope<'a> {
+    module: &'a Snapshot,
     function: &'a Function<'a>,
-    llvm: u32,
-    /// The expression's line and column. In the new names, they keep two fixes in one function apart.
-    place: String,
-    lines: Vec<String>,
+    /// Names that are used and not defined. A new value must not capture them.
+    undefined: FxHashSet<&'a Name>,
 }
 
-impl Hoister<'_> {
-    fn must_move(&self, node: Node) -> bool {
-        let is_removed = |opcode: Opcode| opcode.constant_versions().is_some_and(|it| !it.contains(self.llvm));
-        node.kind() == Kind::ConstantExpr
-            && (ast::Operation(node).opcode().is_some_and(is_removed)
-                || node.operands().filter_map(|operand| operand.value()?.node()).any(|inner| self.must_move(inner)))
-    }
-
-    /// Adds the instructions for an expression, and returns the name of their result.
-    fn hoist(&mut self, expression: Node) -> Option<String> {
-        let opcode = ast::Operation(expression).opcode()?;
-        let (mut words, mut operands) = (Vec::new(), 0);
-        for child in expression.children().filter(|child| !child.kind().is_trivia()) {
-            match child {
-                Element::Node(node) if let Some(operand) = ast::Operand::cast(node) => {
-                    let (ty, value) = operand.parts();
-                    let value = match value? {
-                        Element::Node(inner) if self.must_move(inner) => self.hoist(inner)?,
-                        other => other.to_string(),
-                    };
-                    // An instruction with two operands of one type names it once.
-                    let is_second = operands == 1 && matches!(opcode.shape(), Shape::Binary | Shape::Compare);
-                    words.push(if is_second { value } else { format!("{} {value}", ty?.0) });
-                    operands += 1;
+impl Scope<'_> {
+    fn add_fixes(&self, mut wanted: &[TextSize], fixes: &mut FxHashMap<TextSize, Fix>) {
+        let (Some(&first), Some(&last)) = (wanted.first(), wanted.last()) else { return };
+        for &chunk in self.module.chunks_in(TextRange::new(first, last)) {
+            self.module.stop_if_stale();
+            let tree = self.module.tree(chunk);
+            for statement in tree.root().nodes().filter_map(ast::Function::cast).flat_map(ast::Function::statements) {
+                take_until(&mut wanted, statement.range().start());
+                let here = take_until(&mut wanted, statement.range().end());
+                if here.is_empty() || statement.is_broken() {
+                    continue;
                 }
-                _ if matches!(child.kind(), Kind::LParen | Kind::RParen | Kind::Attribute)
-                    || child.to_string() == "inrange" => {}
-                _ if child.kind() == Kind::Comma => words.last_mut()?.push(','),
-                _ => words.push(child.to_string()),
+                let imports = self.module.imports_at(statement.range().start());
+                if let Some(user) = ast::Operation::cast(statement).and_then(|it| Operation::new(it, imports)) {
+                    self.add_fixes_of_instruction(&user, imports, here, fixes);
+                }
             }
         }
-        let mut names = (self.lines.len()..).map(|n| Name::Text(format!("{opcode}.{}.{n}", self.place).into()));
-        let name = format!("%{}", names.find(|name| self.function.resolve(name).is_none())?);
-        self.lines.push(format!("{name} = {}", words.join(" ")));
-        Some(name)
     }
+
+    fn add_fixes_of_instruction(
+        &self,
+        user: &Operation,
+        imports: &Imports,
+        mut wanted: &[TextSize],
+        fixes: &mut FxHashMap<TextSize, Fix>,
+    ) {
+        let (constant_only, twins) = (self.constant_only(user), twin_entries(user));
+        for (index, operand) in user.operands.iter().enumerate() {
+            // The expressions around the removed one stop being constants too, so the whole operand moves.
+            let here = take_until(&mut wanted, operand.range.end());
+            if here.is_empty() || constant_only[index] {
+                continue;
+            }
+            let fix = match user.opcode {
+                Opcode::Phi => self.hoist_from_phi(user, index, &twins, imports),
+                _ => self.hoist(operand, user.syntax.range(), &[operand], imports),
+            };
+            // One diagnostic of the operand is enough to carry the fix.
+            fixes.extend(fix.map(|fix| (here[0], fix)));
+        }
+    }
+
+    /// For each operand, whether only a constant may stand there.
+    fn constant_only(&self, user: &Operation) -> Vec<bool> {
+        let callee =
+            user.operands.first().and_then(|callee| callee.value).filter(|_| user.opcode.shape() == Shape::Call);
+        // A constraint such as `i` asks for a constant, and only code generation would tell.
+        let has_constant_constraint = callee.and_then(Element::node).is_some_and(|asm| {
+            let constraints = asm.tokens().last().filter(|_| asm.kind() == Kind::InlineAsm);
+            constraints.is_some_and(|all| all.unquoted().split(',').any(|it| !takes_a_register_or_memory(it)))
+        });
+        let immediate = callee.and_then(|callee| self.immediate_parameters(callee)).unwrap_or_default();
+        let is_constant_only = |index: usize| match user.opcode.shape() {
+            Shape::LandingPad | Shape::Pad => true,
+            Shape::Switch => index > 0,
+            Shape::Call => has_constant_constraint || (index > 0 && immediate.get(index - 1) == Some(&true)),
+            _ => user.opcode == Opcode::ShuffleVector && index == 2,
+        };
+        (0..user.operands.len()).map(is_constant_only).collect()
+    }
+
+    /// For each parameter of an intrinsic, whether its declaration says `immarg`.
+    fn immediate_parameters(&self, callee: Element) -> Option<Vec<bool>> {
+        let intrinsic = callee.token()?.symbol().filter(|symbol| symbol.is_intrinsic())?;
+        let parse = ll_syntax::parse(&self.module.slice(self.module.definition(&intrinsic)?.range));
+        let header = parse.root().nodes().find_map(ast::Function::cast)?.header()?;
+        let is_immediate = |it: ast::Attribute| it.word() == Word::Attribute(Attribute::Immarg);
+        Some(header.params().map(|param| param.attributes().any(is_immediate)).collect())
+    }
+
+    /// A phi's value is computed at the end of the block that it comes from.
+    fn hoist_from_phi(&self, phi: &Operation, index: usize, twins: &Twins, imports: &Imports) -> Option<Fix> {
+        let from = phi.operands.get(index + 1)?.value?.token()?.name();
+        let block = self.function.resolve(&from).filter(|it| it.kind == LocalKind::Block && !it.is_ambiguous)?;
+        let terminator = &self.function.statements[self.function.blocks[block.block].terminator?];
+        let operand = &phi.operands[index];
+        let same: Vec<_> = twins.get(&twin_key(operand, from)?)?.iter().map(|&twin| &phi.operands[twin]).collect();
+        // Nothing but phis may come before a `catchswitch`.
+        if terminator.opcode() == Some(Opcode::CatchSwitch) {
+            return None;
+        }
+        let fix = self.hoist(operand, terminator.range(), &same, imports)?;
+        // What may trap must not run on the way to another block.
+        let has_one_successor = terminator.opcode() == Some(Opcode::Br) && terminator.uses.len() == 1;
+        (fix.keeps_meaning || has_one_successor).then_some(fix)
+    }
+
+    fn hoist(&self, operand: &Operand, before: TextRange, replaced: &[&Operand], imports: &Imports) -> Option<Fix> {
+        let start = operand.value?.range().start();
+        let line = self.module.text().byte_to_line(start.into()) + 1;
+        let column = u32::from(start - crate::line_range(self.module.text(), start).start()) + 1;
+        let is_free = |name: &Name| self.function.resolve(name).is_none() && !self.undefined.contains(name);
+        let mut hoister = Hoister::new(imports, self.module.llvm()?, format!("{line}.{column}"), &is_free);
+        let name = hoister.value(operand)?;
+        if hoister.lines.is_empty() {
+            return None;
+        }
+        let mut edits = vec![Edit::LineBefore(before, hoister.lines.join("\n"))];
+        for operand in replaced {
+            edits.push(Edit::Replace(operand.value?.range(), name.clone()));
+        }
+        // LLVM may have folded a division away, or evaluated it only where its value was needed.
+        Some(Fix::new("Hoist the expression into instructions", edits).keeping_meaning(!hoister.may_trap))
+    }
+}
+
+fn takes_a_register_or_memory(constraint: &str) -> bool {
+    let is_output_or_clobber = constraint.starts_with(['=', '~', '!']);
+    let is_tied_or_named = constraint.starts_with(|c: char| c.is_ascii_digit() || c == '{');
+    is_output_or_clobber || is_tied_or_named || constraint.is_empty() || constraint.contains(['r', 'm'])
+}
+
+/// Two edges from one block must carry one value, so their entries share the new name.
+type Twins = FxHashMap<(Name, Vec<String>), Vec<usize>>;
+
+fn twin_entries(user: &Operation) -> Twins {
+    let mut twins = Twins::default();
+    if user.opcode != Opcode::Phi {
+        return twins;
+    }
+    for (index, [value, block]) in user.operands.as_chunks().0.iter().enumerate() {
+        let from = block.value.and_then(Element::token).map(|block| block.name());
+        if let Some(key) = from.and_then(|from| twin_key(value, from)) {
+            twins.entry(key).or_default().push(2 * index);
+        }
+    }
+    twins
+}
+
+fn twin_key(value: &Operand, from: Name) -> Option<(Name, Vec<String>)> {
+    let mut tokens = Vec::new();
+    value.value?.node()?.for_each_token(|token| tokens.push(token.text().to_owned()));
+    Some((from, tokens))
 }
