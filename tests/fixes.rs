@@ -21,15 +21,19 @@ pub fn apply(text: &str, codes: &[&str], title: &str, llvm: Value) -> (usize, St
     (position, client.text.clone())
 }
 
-/// `«old→new»` marks what the fix changes.
-#[track_caller]
-pub fn check_with(llvm: Value, code: &str, title: &str, marked: &str) {
-    let side = |is_new: bool| -> String {
+/// `«old→new»` marks what a fix changes.
+pub fn before_and_after(marked: &str) -> [String; 2] {
+    [false, true].map(|is_new| {
         let pick =
             |part: &str| part.split_once('→').map_or(part, |(old, new)| if is_new { new } else { old }).to_owned();
         marked.split(['«', '»']).map(pick).collect()
-    };
-    assert_eq!(apply(&side(false), &[code], title, llvm).1, side(true));
+    })
+}
+
+#[track_caller]
+pub fn check_with(llvm: Value, code: &str, title: &str, marked: &str) {
+    let [before, after] = before_and_after(marked);
+    assert_eq!(apply(&before, &[code], title, llvm).1, after);
 }
 
 #[track_caller]

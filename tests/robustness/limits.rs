@@ -90,3 +90,16 @@ fn repetition_costs_no_more_than_its_size() {
         }
     }
 }
+
+#[test]
+fn thousands_of_fixes_cost_no_more_than_their_number() {
+    let lines = |line: fn(u32) -> String| (0..3000).map(line).collect::<String>();
+    let body = |lines: String| format!("define void @f(ptr %p) {{\n{lines}  ret void\n}}\n");
+    for text in [
+        body(lines(|n| format!("  store i64 and (i64 ptrtoint (ptr @f to i64), i64 {n}), ptr %p\n"))),
+        body(lines(|n| format!("  %v{n} = load i8* %p\n"))),
+        lines(|n| format!("declare void @f{n}()\ndeclare void @f{n}()\n")),
+    ] {
+        capped(&Folder::with(&[("a.ll", &text)]), &["check", "--fix", "--format", "short", "a.ll"]).succeeds();
+    }
+}
