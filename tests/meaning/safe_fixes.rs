@@ -214,6 +214,21 @@ fn a_fix_that_would_bring_an_error_is_not_offered() {
 }
 
 #[test]
+fn no_declaration_is_offered_that_the_call_does_not_fit() {
+    let offers = |call: &str| quick_fixes(&in_function(call), "@llvm", "");
+    assert_eq!(offers("  call i8 @llvm.ctlz.i8(i8 1, i1 true)"), ["Add `declare i8 @llvm.ctlz.i8(i8, i1 immarg)`"]);
+    assert_eq!(offers("  call i8 @llvm.ctlz.i8(i8 1)"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs LLVM 14"]
+fn an_intrinsic_is_declared_only_as_it_is_called() {
+    let calling = |call: &str| format!("define void @f() {{\n  call i8 {call}\n  ret void\n}}\n");
+    assert_eq!(fixed(&calling("@llvm.ctlz.i8(i8 1, i1 true)"), &["--llvm", "14"]).1, 0);
+    assert_no_safe_fix(&calling("@llvm.ctlz.i8(i8 1)"), &["--llvm", "14"]);
+}
+
+#[test]
 fn the_editor_fixes_what_the_command_line_does() {
     for name in
         ["deletes-a-function", "folds-wrongly", "hoists-a-trap", "leaves-old-call", "merges-unlike-declarations"]

@@ -36,6 +36,11 @@ pub fn fixes(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Vec<Fix> {
     let mut proposed = diagnostic.fixes.clone();
     proposed.extend(GUESSES.iter().chain(PROVIDERS).filter_map(|provide| provide(module, diagnostic)));
     proposed.extend(hoist::fixes(module, &[diagnostic]).into_values());
-    let attempts = proposed.into_iter().map(|fix| Attempt::new(module, Some(diagnostic), fix));
-    attempts.filter(|attempt| trial::passes_alone(module, attempt)).map(|attempt| attempt.fix).collect()
+    proposed.into_iter().filter_map(|fix| tried(module, Some(diagnostic), fix)).collect()
+}
+
+/// The fix, if it passes its trial.
+pub fn tried(module: &Snapshot, diagnostic: Option<&Diagnostic>, fix: Fix) -> Option<Fix> {
+    let attempt = Attempt::new(module, diagnostic, fix);
+    trial::passes_alone(module, &attempt).then_some(attempt.fix)
 }

@@ -136,6 +136,7 @@ impl<'r> Request<'r> {
         let intrinsic = self.declare_intrinsic(range.start())?;
         let filecheck = self.revision.whole().read(ll_ide::filecheck::diagnostics)?;
         self.revision.read(|snapshot| {
+            let intrinsic = intrinsic.and_then(|fix| fixes::tried(snapshot, None, fix));
             let mut own: Vec<_> =
                 snapshot.chunks_around(range).iter().flat_map(|&chunk| snapshot.diagnostics_in(chunk)).collect();
             ll_ide::dumps::excuse(snapshot, &mut own);

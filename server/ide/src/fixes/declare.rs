@@ -1,6 +1,6 @@
 //! Declares a missing function from a call to it.
 
-use ll_analysis::{Code, Diagnostic, Edit, Fix, Operation, Snapshot, Type};
+use ll_analysis::{Code, Diagnostic, Document, Edit, Fix, Operation, Options, Snapshot, Type};
 use ll_syntax::{Class, Shape, Symbol, TextRange, TextSize, ast};
 
 use crate::cursor::statement_at;
@@ -59,7 +59,11 @@ impl Call {
 
     /// Adds `declaration`, and calls the function by the name that it has there.
     pub fn declare(&self, snapshot: &Snapshot, declaration: &str) -> Option<Fix> {
-        let declared = ll_syntax::items(declaration).first()?.symbol(declaration)?;
+        let (declared, ty) = name_and_type(declaration)?;
+        // LLVM gives an intrinsic's true declaration, also for a call with other arguments.
+        if !ty.agrees_with(&name_and_type(&self.declaration)?.1) {
+            return None;
+        }
         let rename = (declared != self.callee).then(|| Edit::Replace(self.callee_range, declared.to_string()));
         if snapshot.definition(&declared).is_some() {
             return Some(Fix::new(format!("Change to `{declared}`"), rename));
@@ -67,6 +71,12 @@ impl Call {
         let add = Edit::Replace(TextRange::empty(self.end_of_caller), format!("\n\n{declaration}"));
         Some(Fix::new(format!("Add `{declaration}`"), rename.into_iter().chain([add])))
     }
+}
+
+fn name_and_type(declaration: &str) -> Option<(Symbol, Type)> {
+    let document = Document::new(declaration, Options::default());
+    let item = document.items_in(document.range()).next()?;
+    Some((document.symbol_of(&item)?, document.signature(&item)?.global()?.value_type.clone()))
 }
 
 pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
