@@ -138,6 +138,16 @@ fn a_result_that_needs_more_than_the_function_is_refused() {
 }
 
 #[test]
+fn debug_info_can_be_stripped_from_one_function() {
+    let text = "define i32 @f(i32 %x) !dbg !1 {\n  ret i32 %x, !dbg !5\n}\n!llvm.dbg.cu = !{!0}\n\
+                !llvm.module.flags = !{!4}\n!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !2)\n\
+                !1 = distinct !DISubprogram(unit: !0, type: !3)\n!2 = !DIFile(filename: \"a.c\", directory: \"\")\n\
+                !3 = !DISubroutineType(types: null)\n!4 = !{i32 2, !\"Debug Info Version\", i32 3}\n\
+                !5 = !DILocation(line: 1, scope: !1)\n";
+    assert!(applied(text, "f", "strip").starts_with("define i32 @f(i32 %0) {\n  ret i32 %0\n}\n"));
+}
+
+#[test]
 #[ignore = "needs the programs of LLVM 22"]
 fn every_function_that_llvm_knows_by_name_is_known() {
     let listing = Folder::with(&[]).run_program("llvm-tli-checker-22", &["--dump-tli"]).succeeds().stdout;

@@ -16,7 +16,10 @@ use crate::reach::Reach;
 use crate::subset::{Form, Part, Style, Subset};
 
 /// LLVM renumbers metadata. It prints this list of all nodes back with their new numbers.
-pub(super) const NODE_LIST: &str = "ll-analyzer.nodes";
+const NODE_LIST: &str = "ll-analyzer.nodes";
+/// The list's name in a module with debug info. When LLVM strips that, it drops a list of this name too. Any other
+/// would keep the compile unit alive, and the verifier would reject it.
+const DEBUG_NODE_LIST: &str = "llvm.gcov";
 /// It also renumbers unnamed globals and types, so each gets a name: this and its number.
 pub(super) const UNNAMED: &str = "ll-analyzer.unnamed.";
 
@@ -34,7 +37,8 @@ pub struct Standalone {
     pub text: String,
     /// All that is taken from the document.
     pub(super) reach: Reach,
-    /// In the order of [`NODE_LIST`].
+    /// The name of the list of all nodes, and their numbers in its order.
+    pub(super) node_list: &'static str,
     pub(super) nodes: Vec<u32>,
     /// What the functions have been given for LLVM's sake alone.
     pub(super) added_attributes: Vec<String>,
@@ -118,6 +122,9 @@ impl Extractor<'_> {
 
     fn add_lists(&mut self) {
         let mut lists: Vec<_> = self.snapshot.names(Namespace::Metadata).filter(|name| name.contains('.')).collect();
+        if let Purpose::Passes { .. } = self.purpose {
+            lists.retain(|&name| name != DEBUG_NODE_LIST);
+        }
         // The compile units come last, since only those are listed that something else has led to.
         lists.sort_by_key(|&name| (name == "llvm.dbg.cu", name));
         for name in lists {
@@ -232,11 +239,14 @@ impl Extractor<'_> {
             text += &self.text_of(part, &new_names);
             text.push('\n');
         }
+        let units = self.snapshot.definition(&Symbol::named(Namespace::Metadata, "llvm.dbg.cu"));
+        let has_debug_info = units.is_some_and(|list| self.subset.parts.contains_key(&list.range.start()));
+        let node_list = if has_debug_info { DEBUG_NODE_LIST } else { NODE_LIST };
         if let Purpose::Passes { .. } = self.purpose {
             let entries: Vec<_> = nodes.iter().map(|number| format!("!{number}")).collect();
-            text += &format!("!{NODE_LIST} = !{{{}}}\n", entries.join(", "));
+            text += &format!("!{node_list} = !{{{}}}\n", entries.join(", "));
         }
-        Standalone { text, reach: self.subset.reach, nodes, added_attributes }
+        Standalone { text, reach: self.subset.reach, node_list, nodes, added_attributes }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::TextEdit;
 use crate::metadata::Value;
 use crate::properties::{Properties, group_members};
 use crate::subset::{edited, is_local, removal};
-use crate::workbench::standalone::{NODE_LIST, Standalone, UNNAMED};
+use crate::workbench::standalone::{Standalone, UNNAMED};
 
 pub(super) struct Names<'a> {
     snapshot: &'a Snapshot,
@@ -40,7 +40,7 @@ impl<'a> Names<'a> {
         printed: &'a Snapshot,
     ) -> Self {
         let mut known = FxHashMap::default();
-        let list = printed.definition(&Symbol::named(Namespace::Metadata, NODE_LIST));
+        let list = printed.definition(&Symbol::named(Namespace::Metadata, standalone.node_list));
         let list = list.map(|list| printed.parse_alone(list.range));
         let tuple = list.as_ref().and_then(|list| list.item()?.node(Kind::MetadataTuple));
         // LLVM prints some kinds of node in place, without a number.
