@@ -3,7 +3,7 @@
 
 mod repair;
 mod slice;
-mod stand_in;
+pub(crate) mod stand_in;
 mod suspects;
 
 use std::collections::BTreeMap;

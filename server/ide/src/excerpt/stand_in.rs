@@ -4,7 +4,7 @@ use ll_analysis::{Function, LocalKind, PlacedItem, Snapshot, Type};
 use ll_syntax::{ItemKind, Name, Opcode, Shape, TextRange};
 
 /// A function's body, and a body that does nothing.
-pub(super) fn body(snapshot: &Snapshot, function: &PlacedItem) -> Option<(TextRange, &'static str)> {
+pub(crate) fn body(snapshot: &Snapshot, function: &PlacedItem) -> Option<(TextRange, &'static str)> {
     let header = snapshot.signature(function)?.global().filter(|it| it.value_type != Type::Unknown)?.header_length;
     (function.kind == ItemKind::Define)
         .then(|| (TextRange::new(function.range.start() + header, function.range.end()), " { unreachable }"))

@@ -4,6 +4,7 @@ use ll_analysis::{GlobalKind, GlobalSignature, PlacedItem, References, Snapshot,
 use ll_syntax::{Class, Keyword, Kind, Node, TextRange, TextSize, ast};
 
 use crate::TextEdit;
+use crate::excerpt::stand_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -83,8 +84,9 @@ impl Rewriter<'_> {
     fn stand_in(&self) -> Option<Vec<TextEdit>> {
         match self.global.kind {
             _ if self.global.value_type == Type::Unknown => None,
-            GlobalKind::Function if !self.global.is_declaration => {
-                Some(vec![self.replace_from(self.item.range.start() + self.global.header_length, " { unreachable }")])
+            GlobalKind::Function => {
+                let (range, empty) = stand_in::body(self.snapshot, self.item)?;
+                Some(vec![TextEdit { range, text: empty.to_owned() }])
             }
             GlobalKind::Variable | GlobalKind::Constant => {
                 let ty = self.node.ty()?.range();
