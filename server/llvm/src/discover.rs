@@ -57,8 +57,7 @@ impl Installation {
 /// Every supported libLLVM on this machine, the default first.
 pub fn installations() -> Vec<Installation> {
     let system = SYSTEM_FOLDERS.iter().flat_map(|pattern| expand(pattern));
-    let beside_tools = env::var_os("PATH").into_iter().flat_map(|path| env::split_paths(&path).collect::<Vec<_>>());
-    let beside_tools = beside_tools.filter(|folder| folder.is_absolute() && has_tools(folder));
+    let beside_tools = search_path().into_iter().filter(|folder| has_tools(folder));
     let folders = system.chain(beside_tools.map(|folder| folder.join(LIBRARIES_FROM_TOOLS))).chain(rust_toolchains());
     let mut found: Vec<Installation> = Vec::new();
     for installation in folders.flat_map(|folder| libraries_in(&folder)) {
@@ -107,6 +106,23 @@ pub fn select(choice: Option<&str>) -> Result<Vec<Installation>, String> {
     };
     found.sort_by_key(|it| std::cmp::Reverse(it.version));
     Ok(found)
+}
+
+/// Where the programs that go with a library may be, the nearest first.
+pub(crate) fn program_folders(installation: &Installation) -> Vec<PathBuf> {
+    let libraries = installation.library.parent().unwrap_or(&installation.library);
+    let mut folders = vec![libraries.join("../bin")];
+    // Those of rustup's component `llvm-tools`.
+    let rust_targets = libraries.join("rustlib").read_dir().into_iter().flatten().flatten();
+    folders.extend(rust_targets.map(|target| target.path().join("bin")));
+    folders.extend(SYSTEM_FOLDERS.iter().flat_map(|pattern| expand(pattern)).map(|folder| folder.join("../bin")));
+    folders.extend(search_path());
+    folders
+}
+
+/// A relative entry would lead into the opened folder.
+fn search_path() -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()).collect()
 }
 
 fn has_tools(folder: &Path) -> bool {

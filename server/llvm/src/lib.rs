@@ -6,6 +6,7 @@
 
 mod discover;
 mod launch;
+mod machine;
 mod process;
 mod protocol;
 mod suggest;
@@ -15,7 +16,7 @@ pub mod worker;
 
 pub use discover::{Installation, OLDEST_SUPPORTED, installations, select};
 pub use protocol::{
-    CompileOptions, Compiled, Declaration, Emit, Findings, Optimization, Relocation, Target, TargetOptions, Verdict,
-    names_a_target,
+    CompileOptions, Compiled, Declaration, Emit, Findings, Optimization, Relocation, Target, TargetNames,
+    TargetOptions, Verdict, names_a_target,
 };
 pub use supervisor::{Control, Failure, Input, Llvm, Payload};

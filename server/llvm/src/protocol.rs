@@ -22,6 +22,8 @@ pub(crate) enum Job {
     Check,
     Target(TargetOptions),
     Compile(CompileOptions),
+    /// Generates code from bitcode. There is no answer if the library cannot do so.
+    ActAsLlc(LlcRun),
     /// The text declares this intrinsic as a call uses it.
     DeclareIntrinsic(String),
     ListIntrinsics,
@@ -124,12 +126,24 @@ impl TargetOptions {
     pub fn is_chosen(&self) -> bool {
         self.triple.is_some() || self.cpu.is_some() || self.features.is_some()
     }
+
+    /// With the host's processor for `native`. Not every model has all the features that its name stands for.
+    pub(crate) fn on_host(self, cpu: &str, features: &str) -> TargetOptions {
+        let all = format!("{features},{}", self.features.as_deref().unwrap_or_default());
+        TargetOptions { cpu: Some(cpu.to_owned()), features: Some(all.trim_matches(',').to_owned()), ..self }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Target {
     pub triple: String,
     pub data_layout: String,
+}
+
+/// What `--cpu` and `--features` take for some target.
+pub struct TargetNames {
+    pub processors: Vec<String>,
+    pub features: Vec<String>,
 }
 
 /// llvmlite's default, `unknown-unknown-unknown`, names no target.
@@ -226,6 +240,32 @@ pub enum Compiled {
         has_findings: bool,
         warnings: Vec<String>,
     },
+}
+
+/// The answer to [`Job::Compile`].
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Translated {
+    pub compiled: Compiled,
+    /// With this, the bytes are bitcode that still has to go through `llc`.
+    pub rest: Option<ForLlc>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ForLlc {
+    /// Why the C API cannot generate the code.
+    pub reason: String,
+    pub run: LlcRun,
+}
+
+/// How `llc` is to generate code.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct LlcRun {
+    pub triple: String,
+    /// Those of its options that the library defines.
+    pub machine_options: Vec<String>,
+    /// The number of its `-O`.
+    pub level: usize,
+    pub emit: Emit,
 }
 
 pub(crate) fn send<'a>(

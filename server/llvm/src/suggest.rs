@@ -58,7 +58,7 @@ impl Unknown {
 }
 
 /// Each of LLVM's lists has a heading, and then one indented name on each line.
-fn names_in(listing: &str, among: &Names) -> Vec<String> {
+pub(crate) fn names_in(listing: &str, among: &Names) -> Vec<String> {
     let (mut heading, mut names) = ("", Vec::new());
     for line in listing.lines().filter(|line| !line.trim().is_empty()) {
         if line.ends_with(':') {

@@ -12,10 +12,11 @@ use serde::de::DeserializeOwned;
 use crate::discover::{self, Installation};
 use crate::process::{Process, Reply};
 use crate::protocol::{
-    CompileOptions, Compiled, Declaration, Emit, Findings, Job, Loaded, Request, Target, TargetOptions, Verdict,
+    CompileOptions, Compiled, Declaration, Emit, Findings, ForLlc, Job, Loaded, Names, Request, Target, TargetNames,
+    TargetOptions, Translated, Verdict,
 };
-use crate::suggest::Unknown;
-use crate::tools::Tools;
+use crate::suggest::{Unknown, names_in};
+use crate::tools::{self, Tools};
 
 /// A worker that has had a larger text is not kept, so that its memory goes back to the system.
 const LARGE_TEXT: usize = 4 << 20;
@@ -98,6 +99,12 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Whether this is a crash that a smaller input could bring about too, unlike a lack of memory.
+    pub fn is_caused_by_input(&self) -> bool {
+        let Failure::Crashed { stderr, .. } = self else { return false };
+        !self.is_killed() && !stderr.contains("MiB of memory") && !stderr.contains("out of memory")
+    }
+
     fn is_killed(&self) -> bool {
         let Failure::Crashed { status, stderr } = self else { return false };
         stderr.is_empty() && ["SIGKILL", "SIGTERM", "SIGINT"].iter().any(|signal| status.contains(signal))
@@ -130,6 +137,8 @@ pub struct Llvm {
     idle: Mutex<Vec<Process>>,
     intrinsics: OnceLock<Vec<String>>,
     layouts: Mutex<HashMap<Option<String>, Option<String>>>,
+    /// The folder of an `llc` of this version, once one has been found.
+    llc_folder: OnceLock<PathBuf>,
 }
 
 impl Llvm {
@@ -154,7 +163,7 @@ impl Llvm {
         let is_late = || (start.elapsed() > LOAD_TIME_LIMIT).then_some(Failure::TimedOut(LOAD_TIME_LIMIT));
         let mut idle = Vec::new();
         let loaded = if installation.is_tools() {
-            Tools { folder: &installation.library, should_stop: &is_late }.version()
+            Tools { folder: &installation.library, should_stop: &is_late }.version(tools::FIRST)
         } else {
             idle.push(Process::spawn(&program, &installation.library).map_err(|error| failed(&error))?);
             idle[0].loaded(&is_late)
@@ -167,6 +176,7 @@ impl Llvm {
             idle: Mutex::new(idle),
             intrinsics: OnceLock::new(),
             layouts: Mutex::default(),
+            llc_folder: OnceLock::new(),
         })
     }
 
@@ -217,16 +227,31 @@ impl Llvm {
 
     /// With the near matches, if LLVM lists any.
     fn explain(&self, unknown: Unknown, control: Control) -> String {
-        match self.run::<()>(Job::PrintNames(unknown.among.clone()), "", Payload::NONE, control) {
-            Ok(Reply { stderr, .. }) | Err(Failure::Crashed { stderr, .. }) => unknown.explain(&stderr),
+        match self.listing(unknown.among.clone(), control) {
+            Ok(listing) => unknown.explain(&listing),
             Err(_) => unknown.message,
         }
     }
 
+    fn listing(&self, names: Names, control: Control) -> Result<String, Failure> {
+        match self.run::<()>(Job::PrintNames(names), "", Payload::NONE, control) {
+            Ok(Reply { stderr, .. }) | Err(Failure::Crashed { stderr, .. }) => Ok(stderr),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    /// The processors and features of a target, or of the host.
+    pub fn target_names(&self, triple: Option<String>, control: Control) -> Result<TargetNames, Failure> {
+        let (processors, features) = (Names::Processors(triple.clone()), Names::Features(triple));
+        // One listing has both.
+        let listing = self.listing(processors.clone(), control)?;
+        Ok(TargetNames { processors: names_in(&listing, &processors), features: names_in(&listing, &features) })
+    }
+
     pub fn takes_pipeline(&self, passes: &str, control: Control) -> Result<bool, Failure> {
         let options = CompileOptions { emit: Emit::Text, passes: Some(passes.to_owned()), ..CompileOptions::default() };
-        let reply = self.run(Job::Compile(options), "ir", Payload::Text(&String::new()), control)?;
-        Ok(matches!(reply.value, Compiled::Done { .. }))
+        let reply = self.run::<Translated>(Job::Compile(options), "ir", Payload::Text(&String::new()), control)?;
+        Ok(matches!(reply.value.compiled, Compiled::Done { .. }))
     }
 
     /// Bitcode as text, or why it cannot be read.
@@ -254,7 +279,7 @@ impl Llvm {
         options: &CompileOptions,
         control: Control,
     ) -> Result<(Compiled, Vec<u8>), Failure> {
-        let result = self.run(Job::Compile(options.clone()), name, input, control);
+        let result = self.translate(name, input, options, control);
         let unknown = match &result {
             Ok(Reply { value: Compiled::Refused(reason), .. }) => Unknown::pass(reason),
             _ => unknown_option(&result, &options.target),
@@ -271,6 +296,63 @@ impl Llvm {
             Err(failure) if verifier_abort(&failure).is_some() => Ok((Compiled::Invalid, Vec::new())),
             Err(failure) => Err(failure),
         }
+    }
+
+    /// The C API does all that it can, which may leave code generation to a second step.
+    fn translate(
+        &self,
+        name: &str,
+        input: Payload,
+        options: &CompileOptions,
+        control: Control,
+    ) -> Result<Reply<Compiled>, Failure> {
+        let Reply { value: Translated { compiled, rest }, bytes, stderr } =
+            self.run(Job::Compile(options.clone()), name, input, control)?;
+        let Some(rest) = rest else { return Ok(Reply { value: compiled, bytes, stderr }) };
+        let mut reply = self.generate_code(name, rest, bytes, control)?;
+        if let (Compiled::Done { has_findings, mut warnings }, Compiled::Done { warnings: later, .. }) =
+            (compiled, &mut reply.value)
+        {
+            warnings.append(later);
+            reply.value = Compiled::Done { has_findings, warnings };
+        }
+        reply.stderr.insert_str(0, &stderr);
+        Ok(reply)
+    }
+
+    /// The library acts as `llc` if it can, and otherwise the program is needed.
+    fn generate_code(
+        &self,
+        name: &str,
+        ForLlc { reason, run }: ForLlc,
+        bitcode: Vec<u8>,
+        control: Control,
+    ) -> Result<Reply<Compiled>, Failure> {
+        let reply = self.run(Job::ActAsLlc(run.clone()), name, Payload::Bytes(&bitcode), control)?;
+        if let Reply { value: Some(value), bytes, stderr } = reply {
+            return Ok(Reply { value, bytes, stderr });
+        }
+        let should_stop = &|| (control.is_cancelled)().then_some(Failure::Cancelled);
+        let Some(folder) = self.llc_folder(should_stop) else {
+            let major = self.major();
+            let refusal = format!(
+                "{reason}, which LLVM {major} offers only through `llc`: put the `llc` of LLVM {major} on `PATH`, or \
+                 choose another LLVM"
+            );
+            return Ok(Reply { value: Compiled::Refused(refusal), bytes: Vec::new(), stderr: String::new() });
+        };
+        Tools { folder, should_stop }.generate_code(&run, bitcode)
+    }
+
+    fn llc_folder(&self, should_stop: &dyn Fn() -> Option<Failure>) -> Option<&PathBuf> {
+        if let Some(folder) = self.llc_folder.get() {
+            return Some(folder);
+        }
+        let fits = |folder: &PathBuf| {
+            Tools { folder, should_stop }.version("llc").is_ok_and(|version| version.major == self.major())
+        };
+        let folder = discover::program_folders(&self.installation).into_iter().find(fits)?;
+        Some(self.llc_folder.get_or_init(|| folder))
     }
 
     /// LLVM's own `declare` line for an intrinsic. `input` declares it as a call uses it, which settles overloads.
@@ -315,7 +397,7 @@ impl Llvm {
         control: Control,
     ) -> Result<Reply<T>, Failure> {
         let size = input.size() * if let Payload::Bytes(_) = input { TEXT_PER_BITCODE } else { 1 };
-        let (is_large, is_compile) = (size > LARGE_TEXT, matches!(job, Job::Compile(_)));
+        let (is_large, is_compile) = (size > LARGE_TEXT, matches!(job, Job::Compile(_) | Job::ActAsLlc(_)));
         // Far above real use: a check takes 50 ms and 7 MB for each megabyte. A compile is the user's to cancel.
         let time_limit = (!is_compile).then(|| limit(TIME_LIMIT).unwrap_or(60 + (size >> 20)) as u64);
         let memory_limit = limit(MEMORY_LIMIT).map_or_else(
@@ -334,8 +416,8 @@ impl Llvm {
             return Ok(Reply { value, bytes, stderr });
         }
 
-        // LLVM prints some lists only once in a process.
-        let spoils_worker = is_large || matches!(job, Job::PrintNames(_));
+        // LLVM prints some lists only once in a process, and `llc`'s options cannot be unset.
+        let spoils_worker = is_large || matches!(job, Job::PrintNames(_) | Job::ActAsLlc(_));
         let request =
             Request { job, name: name.to_owned(), memory_limit, is_background: control.is_background && is_large };
         // A large job would use up the warm worker, and gains nothing from it.

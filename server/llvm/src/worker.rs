@@ -4,9 +4,11 @@
 mod check;
 mod compile;
 mod constructors;
+mod inspect;
 mod intrinsics;
 pub mod jit;
 mod library;
+mod llc;
 mod names;
 mod target;
 
@@ -83,6 +85,10 @@ fn serve(library: &OsString, requests: &mpsc::Receiver<(Request, Vec<u8>)>) -> i
             Job::Compile(options) => {
                 let (outcome, bytes) = compile::compile(&context, text, &request.name, options, loaded.major);
                 replies.send(&outcome, &bytes)
+            }
+            Job::ActAsLlc(run) => {
+                let (outcome, bytes) = llc::generate_code(&context, &text, &request.name, run).unzip();
+                replies.send(&outcome, &bytes.unwrap_or_default())
             }
             Job::DeclareIntrinsic(name) => replies.send(&intrinsics::declaration(&context, text, name), &[]),
             Job::ListIntrinsics => replies.send(&intrinsics::names(), &[]),

@@ -1,15 +1,12 @@
 //! Parses and verifies a module, to the same verdict as `llvm-as`.
 
 use std::mem::ManuallyDrop;
-use std::ptr;
 
 use inkwell::context::Context;
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMValueRef;
-use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 
+use super::{inspect, library};
 use crate::protocol::{Findings, Verdict, without_lone_returns};
 
 const CURRENT_DEBUG_VERSION: u64 = 3;
@@ -18,9 +15,7 @@ const CURRENT_DEBUG_VERSION: u64 = 3;
 /// option do so anyway, and the supervisor reads their stderr.
 pub(super) fn configure(major: u32) {
     if major >= 17 {
-        let arguments = [c"ll-analyzer".as_ptr(), c"-disable-auto-upgrade-debug-info".as_ptr()];
-        // SAFETY: the arguments are static C strings.
-        unsafe { LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) };
+        library::set_option("-disable-auto-upgrade-debug-info");
     }
 }
 
@@ -41,7 +36,7 @@ pub(super) fn check<'a>(context: &'a Context, text: Vec<u8>, name: &str) -> (Ver
     };
     drop(text);
     let verify = || module.verify().err().map_or_else(String::new, |output| output.to_string_lossy().into_owned());
-    let has_debug_version = debug_version(&module) == Some(CURRENT_DEBUG_VERSION);
+    let has_debug_version = inspect::integer_flag(&module, "Debug Info Version") == Some(CURRENT_DEBUG_VERSION);
     let lacks_debug_version = !has_debug_version && module.strip_debug_info();
     let all = verify();
     let errors = if has_debug_version && !all.is_empty() {
@@ -73,26 +68,5 @@ pub(super) fn disassemble(context: &Context, bitcode: &[u8], name: &str) -> Resu
     match parse(context, bitcode, name) {
         Ok(module) => Ok(module.print_to_string().to_bytes().to_vec()),
         Err(error) => Err(error.split_once("error: ").map_or(&*error, |(_, message)| message).trim().to_owned()),
-    }
-}
-
-/// The C API's own accessor crashes on module flags that are malformed.
-fn debug_version(module: &Module) -> Option<u64> {
-    let (module, name) = (module.as_mut_ptr(), c"llvm.module.flags".as_ptr());
-    // SAFETY: each list has room for the count that LLVM gave, and each operand is tested before it is read.
-    unsafe {
-        let mut flags = vec![ptr::null_mut(); LLVMGetNamedMetadataNumOperands(module, name) as usize];
-        LLVMGetNamedMetadataOperands(module, name, flags.as_mut_ptr());
-        flags.into_iter().filter(|&flag| LLVMGetMDNodeNumOperands(flag) == 3).find_map(|flag| {
-            let mut operands: [LLVMValueRef; 3] = [ptr::null_mut(); 3];
-            LLVMGetMDNodeOperands(flag, operands.as_mut_ptr());
-            let [_, key, value] = operands.map(|operand| Some(operand).filter(|operand| !operand.is_null()));
-            let mut length = 0;
-            let text = Some(LLVMGetMDString(key?, &mut length)).filter(|text| !text.is_null())?;
-            let is_version = std::slice::from_raw_parts(text.cast::<u8>(), length as usize) == b"Debug Info Version";
-            value
-                .filter(|&value| is_version && !LLVMIsAConstantInt(value).is_null())
-                .map(|it| LLVMConstIntGetZExtValue(it))
-        })
     }
 }

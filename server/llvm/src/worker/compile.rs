@@ -3,7 +3,6 @@
 use std::ffi::{CStr, CString, c_void};
 use std::sync::{Mutex, PoisonError};
 
-use inkwell::OptimizationLevel;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMDiagnosticSeverity;
@@ -15,8 +14,9 @@ use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{FileType, TargetMachine};
 
-use super::{check, constructors, target};
-use crate::protocol::{CompileOptions, Compiled, Emit, Optimization, TargetOptions, Verdict, names_a_target};
+use super::{check, constructors, inspect, target};
+use crate::machine::{Machine, PROCESSOR_ATTRIBUTES};
+use crate::protocol::{CompileOptions, Compiled, Emit, ForLlc, Optimization, Translated, Verdict};
 
 /// What LLVM has reported during this job, and whether each is an error.
 static REPORTS: Mutex<Vec<(bool, String)>> = Mutex::new(Vec::new());
@@ -43,59 +43,85 @@ pub(super) fn compile(
     name: &str,
     options: &CompileOptions,
     major: u32,
-) -> (Compiled, Vec<u8>) {
+) -> (Translated, Vec<u8>) {
     let (findings, module) = match check::check(context, text, name) {
         (Verdict::Parsed(findings), Some(module)) if findings.errors.is_empty() => (findings, module),
-        _ => return (Compiled::Invalid, Vec::new()),
+        _ => return (Translated { compiled: Compiled::Invalid, rest: None }, Vec::new()),
     };
+    let has_findings =
+        !findings.all.is_empty() || findings.lacks_debug_version || !findings.unknown_intrinsics.is_empty();
+    let (compiled, output) = with_reports(context, has_findings, || translate(context, &module, options, major));
+    let (bytes, rest) = output.unwrap_or_default();
+    (Translated { compiled, rest }, bytes)
+}
+
+/// Does some work on a module, and adds what LLVM reports meanwhile. An error leaves no output.
+pub(super) fn with_reports<T>(
+    context: &Context,
+    has_findings: bool,
+    work: impl FnOnce() -> Result<T, String>,
+) -> (Compiled, Option<T>) {
     // SAFETY: the handler uses no context pointer.
     unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(collect), std::ptr::null_mut()) };
-    let output = translate(context, &module, options, major);
+    let output = work();
 
     let reports = std::mem::take(&mut *REPORTS.lock().unwrap_or_else(PoisonError::into_inner));
     let texts =
         |errors: bool| reports.iter().filter(|report| report.0 == errors).map(|report| report.1.clone()).collect();
-    let has_findings =
-        !findings.all.is_empty() || findings.lacks_debug_version || !findings.unknown_intrinsics.is_empty();
     match output {
-        _ if reports.iter().any(|report| report.0) => (Compiled::Failed(texts(true)), Vec::new()),
-        Ok(bytes) => (Compiled::Done { has_findings, warnings: texts(false) }, bytes),
-        Err(reason) => (Compiled::Refused(reason), Vec::new()),
+        _ if reports.iter().any(|report| report.0) => (Compiled::Failed(texts(true)), None),
+        Ok(output) => (Compiled::Done { has_findings, warnings: texts(false) }, Some(output)),
+        Err(reason) => (Compiled::Refused(reason), None),
     }
 }
 
-fn translate(context: &Context, module: &Module, options: &CompileOptions, major: u32) -> Result<Vec<u8>, String> {
-    use OptimizationLevel as Level;
-    let levels = [Level::None, Level::Less, Level::Default, Level::Aggressive];
-    let own_triple = module.get_triple().as_str().to_string_lossy().into_owned();
-    let triple = options.target.triple.clone().or(Some(own_triple).filter(|triple| names_a_target(triple)));
-    let target = TargetOptions { triple, ..options.target.clone() };
-    let machine = target::machine(&target, levels[Optimization::of_code_generation(options.optimization)]);
+fn translate(
+    context: &Context,
+    module: &Module,
+    options: &CompileOptions,
+    major: u32,
+) -> Result<(Vec<u8>, Option<ForLlc>), String> {
+    let own = inspect::target(module);
+    let chosen = target::choose(&options.target, &own, options.emit.is_code());
+    let settings = target::Settings {
+        level: Optimization::of_code_generation(options.optimization),
+        relocation: options.target.relocation,
+        code_model: if options.emit.is_code() { target::code_model(module)? } else { None },
+        abi: chosen.abi_for_c_api(major),
+    };
+    let machine = target::create(&chosen, &settings);
     let keeps_layout = !options.emit.is_code() && !module.get_data_layout().as_str().is_empty();
     if keeps_layout && !options.target.is_chosen() {
         // As with `opt`, passes do without a machine if the module names none that LLVM has.
-        let machine = if target.triple.is_some() { machine.ok() } else { None };
+        let machine = if own.triple.is_some() { machine.ok() } else { None };
         optimize(context, module, options, machine.as_ref(), major)?;
-        return Ok(write_ir(module, options.emit));
+        return Ok((write_ir(module, options.emit), None));
     }
     let machine = machine?;
     module.set_triple(&machine.get_triple());
     if !keeps_layout {
         module.set_data_layout(&machine.get_target_data().get_data_layout());
     }
-    add_features(context, module, &machine.get_feature_string().to_string_lossy());
+    set_processor(context, module, &chosen);
     optimize(context, module, options, Some(&machine), major)?;
-    let kind = match options.emit {
-        Emit::Text | Emit::Bitcode => return Ok(write_ir(module, options.emit)),
-        Emit::Assembly => FileType::Assembly,
-        Emit::Object => FileType::Object,
-    };
-    constructors::lower(module, &machine.get_triple().as_str().to_string_lossy());
+    if !options.emit.is_code() {
+        return Ok((write_ir(module, options.emit), None));
+    }
+
+    let contents = inspect::contents(module);
+    if let Some(reason) = chosen.beyond_c_api(&contents, major) {
+        let rest = ForLlc { reason, run: chosen.llc_run(options, &contents) };
+        return Ok((write_ir(module, Emit::Bitcode), Some(rest)));
+    }
+    constructors::lower(module, chosen.triple());
+    Ok((write_code(module, &machine, options.emit)?, None))
+}
+
+pub(super) fn write_code(module: &Module, machine: &TargetMachine, emit: Emit) -> Result<Vec<u8>, String> {
     machine.set_asm_verbosity(true);
-    machine
-        .write_to_memory_buffer(module, kind)
-        .map(|buffer| buffer.as_slice().to_vec())
-        .map_err(|error| error.to_string())
+    let kind = if emit == Emit::Object { FileType::Object } else { FileType::Assembly };
+    let code = machine.write_to_memory_buffer(module, kind).map_err(|error| error.to_string())?;
+    Ok(code.as_slice().to_vec())
 }
 
 fn write_ir(module: &Module, emit: Emit) -> Vec<u8> {
@@ -147,13 +173,20 @@ fn run_passes(
     }
 }
 
-/// A function's own features take the place of the machine's, so the chosen ones are added to them, as `llc` does.
-fn add_features(context: &Context, module: &Module, features: &str) {
-    const KEY: &str = "target-features";
-    for function in module.get_functions().filter(|_| !features.is_empty()) {
-        if let Some(own) = function.get_string_attribute(AttributeLoc::Function, KEY) {
-            let all = format!("{},{features}", own.get_string_value().to_string_lossy());
-            function.add_attribute(AttributeLoc::Function, context.create_string_attribute(KEY, all.trim_matches(',')));
+/// A function's own processor and features take the place of the machine's, so the user's choice goes into them.
+fn set_processor(context: &Context, module: &Module, machine: &Machine) {
+    for function in module.get_functions() {
+        for key in PROCESSOR_ATTRIBUTES {
+            let Some(own) = function.get_string_attribute(AttributeLoc::Function, key) else { continue };
+            let own = own.get_string_value().to_string_lossy();
+            let value = machine.attribute(key, &own);
+            if value == own {
+                continue;
+            }
+            function.remove_string_attribute(AttributeLoc::Function, key);
+            if !value.is_empty() {
+                function.add_attribute(AttributeLoc::Function, context.create_string_attribute(key, &value));
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Nothing links against LLVM, so the linker names any function that is used and not listed here.
 
-use std::ffi::{OsStr, c_char, c_int, c_uint, c_void};
+use std::ffi::{CString, OsStr, c_char, c_int, c_uint, c_void};
 use std::sync::OnceLock;
 
 use libloading::Library;
@@ -40,6 +40,14 @@ pub(super) fn find<F: Copy>(name: &str) -> Option<F> {
     unsafe { LIBRARY.get()?.get::<F>(name.as_bytes()).ok().map(|symbol| *symbol) }
 }
 
+/// Sets one of LLVM's command-line options for the whole process.
+pub(super) fn set_option(option: &str) {
+    let option = CString::new(option).unwrap_or_default();
+    let mut arguments = [c"ll-analyzer".as_ptr(), option.as_ptr()];
+    // SAFETY: the arguments are C strings, and LLVM copies what it keeps of them.
+    unsafe { LLVMParseCommandLineOptions(2, arguments.as_mut_ptr().cast(), c"".as_ptr().cast_mut().cast()) };
+}
+
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
         #[unsafe(no_mangle)]
@@ -63,6 +71,7 @@ type P = *mut c_void;
 forward! {
     LLVMAddAttributeAtIndex(function: P, index: c_uint, attribute: P);
     LLVMAddGlobal(module: P, ty: P, name: P) -> P;
+    LLVMBasicBlockAsValue(block: P) -> P;
     LLVMConstInt(ty: P, value: u64, extends_sign: c_int) -> P;
     LLVMConstIntGetZExtValue(value: P) -> u64;
     LLVMConstIntToPtr(value: P, ty: P) -> P;
@@ -77,6 +86,8 @@ forward! {
     LLVMCreateStringAttribute(context: P, key: P, key_length: c_uint, value: P, length: c_uint) -> P;
     LLVMCreateTargetDataLayout(machine: P) -> P;
     LLVMCreateTargetMachine(target: P, triple: P, cpu: P, features: P, level: c_int, relocation: c_int, model: c_int) -> P;
+    LLVMCreateTargetMachineOptions() -> P;
+    LLVMCreateTargetMachineWithOptions(target: P, triple: P, options: P) -> P;
     LLVMDeleteGlobal(global: P);
     LLVMDisposeExecutionEngine(engine: P);
     LLVMDisposeMemoryBuffer(buffer: P);
@@ -85,6 +96,8 @@ forward! {
     LLVMDisposePassBuilderOptions(options: P);
     LLVMDisposeTargetData(data: P);
     LLVMDisposeTargetMachine(machine: P);
+    LLVMDisposeTargetMachineOptions(options: P);
+    LLVMGetBasicBlockParent(block: P) -> P;
     LLVMGetBufferSize(buffer: P) -> usize;
     LLVMGetBufferStart(buffer: P) -> P;
     LLVMGetComdat(global: P) -> P;
@@ -95,7 +108,10 @@ forward! {
     LLVMGetEnumAttributeAtIndex(function: P, index: c_uint, kind: c_uint) -> P;
     LLVMGetEnumAttributeKindForName(name: P, length: usize) -> c_uint;
     LLVMGetErrorMessage(error: P) -> P;
+    LLVMGetFirstBasicBlock(function: P) -> P;
     LLVMGetFirstFunction(module: P) -> P;
+    LLVMGetFirstGlobal(module: P) -> P;
+    LLVMGetFirstInstruction(block: P) -> P;
     LLVMGetFirstTarget() -> P;
     LLVMGetHostCPUFeatures() -> P;
     LLVMGetHostCPUName() -> P;
@@ -111,7 +127,10 @@ forward! {
     LLVMGetNamedGlobal(module: P, name: P) -> P;
     LLVMGetNamedMetadataNumOperands(module: P, name: P) -> c_uint;
     LLVMGetNamedMetadataOperands(module: P, name: P, operands: P);
+    LLVMGetNextBasicBlock(block: P) -> P;
     LLVMGetNextFunction(function: P) -> P;
+    LLVMGetNextGlobal(global: P) -> P;
+    LLVMGetNextInstruction(instruction: P) -> P;
     LLVMGetNextTarget(target: P) -> P;
     LLVMGetNumOperands(value: P) -> c_int;
     LLVMGetOperand(value: P, index: c_uint) -> P;
@@ -120,22 +139,27 @@ forward! {
     LLVMGetStringAttributeValue(attribute: P, length: P) -> P;
     LLVMGetTarget(module: P) -> P;
     LLVMGetTargetFromTriple(triple: P, target: P, error: P) -> c_int;
-    LLVMGetTargetMachineFeatureString(machine: P) -> P;
     LLVMGetTargetMachineTriple(machine: P) -> P;
     LLVMGetTargetName(target: P) -> P;
     LLVMGetTypeKind(ty: P) -> c_int;
     LLVMGetValueName2(value: P, length: P) -> P;
     LLVMGlobalGetValueType(global: P) -> P;
+    LLVMHasPersonalityFn(function: P) -> c_int;
     LLVMInt64TypeInContext(context: P) -> P;
     LLVMIntrinsicGetName(id: c_uint, length: P) -> P;
     LLVMIntrinsicIsOverloaded(id: c_uint) -> c_int;
+    LLVMIsABasicBlock(value: P) -> P;
     LLVMIsAConstantExpr(value: P) -> P;
     LLVMIsAConstantInt(value: P) -> P;
+    LLVMIsAFuncletPadInst(value: P) -> P;
     LLVMIsAFunction(value: P) -> P;
     LLVMIsAGlobalObject(value: P) -> P;
+    LLVMIsALandingPadInst(value: P) -> P;
+    LLVMIsAPHINode(value: P) -> P;
     LLVMIsDeclaration(global: P) -> c_int;
     LLVMIsNull(value: P) -> c_int;
     LLVMIsStringAttribute(attribute: P) -> c_int;
+    LLVMIsThreadLocal(global: P) -> c_int;
     LLVMLoadLibraryPermanently(path: P) -> c_int;
     LLVMLookupIntrinsicID(name: P, length: usize) -> c_uint;
     LLVMNormalizeTargetTriple(triple: P) -> P;
@@ -158,6 +182,7 @@ forward! {
     LLVMPassBuilderOptionsSetSLPVectorization(options: P, enabled: c_int);
     LLVMPrintModuleToString(module: P) -> P;
     LLVMPrintValueToString(value: P) -> P;
+    LLVMRemoveStringAttributeAtIndex(function: P, index: c_uint, key: P, length: c_uint);
     LLVMReplaceAllUsesWith(old: P, new: P);
     LLVMRunPasses(module: P, passes: P, machine: P, options: P) -> P;
     LLVMSetComdat(global: P, comdat: P);
@@ -169,6 +194,12 @@ forward! {
     LLVMSetTargetMachineAsmVerbosity(machine: P, verbose: c_int);
     LLVMStripModuleDebugInfo(module: P) -> c_int;
     LLVMTargetMachineEmitToMemoryBuffer(machine: P, module: P, kind: c_int, error: P, buffer: P) -> c_int;
+    LLVMTargetMachineOptionsSetABI(options: P, abi: P);
+    LLVMTargetMachineOptionsSetCPU(options: P, cpu: P);
+    LLVMTargetMachineOptionsSetCodeGenOptLevel(options: P, level: c_int);
+    LLVMTargetMachineOptionsSetCodeModel(options: P, model: c_int);
+    LLVMTargetMachineOptionsSetFeatures(options: P, features: P);
+    LLVMTargetMachineOptionsSetRelocMode(options: P, relocation: c_int);
     LLVMTypeOf(value: P) -> P;
     LLVMVerifyModule(module: P, action: c_int, message: P) -> c_int;
     LLVMWriteBitcodeToMemoryBuffer(module: P) -> P;

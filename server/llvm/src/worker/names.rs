@@ -2,8 +2,6 @@
 
 use std::ffi::c_void;
 
-use inkwell::OptimizationLevel;
-
 use super::library::find;
 use super::target;
 use crate::protocol::{Names, TargetOptions};
@@ -17,7 +15,7 @@ pub(super) fn print(names: &Names) {
         // This prints both lists, once in a process.
         Names::Processors(triple) | Names::Features(triple) => {
             let options = TargetOptions { triple: triple.clone(), cpu: Some("help".to_owned()), ..Default::default() };
-            _ = target::machine(&options, OptimizationLevel::None);
+            _ = target::describe(&options);
         }
         Names::Passes => _ = print_passes(),
     }
