@@ -1,5 +1,6 @@
 //! Object code is what `llc` makes, and its failures are on their instructions.
 
+mod failures;
 mod layout;
 mod machine;
 mod oracles;

@@ -173,12 +173,15 @@ fn errors_of_code_generation_are_diagnostics_until_their_function_changes() {
 }
 
 #[test]
-fn a_crash_of_code_generation_is_a_diagnostic_on_the_function() {
+fn a_crash_of_code_generation_is_a_diagnostic_on_its_instruction() {
     let mut client = Client::start();
     client.open(
         "target triple = \"x86_64-linux-gnu\"\ndeclare void @llvm.aarch64.hint(i32)\n\
          define void @f() {\n  call void @llvm.aarch64.hint(i32 0)\n  ret void\n}",
     );
     client.refuses("assembly", "call", json!({}), "Cannot select");
-    assert_eq!(client.diagnostics(&["llvm-codegen"])[0]["range"], client.range_of("@f"));
+    assert_eq!(
+        client.diagnostics(&["llvm-codegen"])[0]["range"],
+        client.range_of("call void @llvm.aarch64.hint(i32 0)")
+    );
 }

@@ -1,5 +1,6 @@
 //! Compiles a module, for the command line and the server alike.
 
+pub mod failure;
 pub mod options;
 pub mod output;
 
@@ -54,7 +55,11 @@ impl OwnTarget {
 
 impl Compilation {
     pub fn of_module(snapshot: &Snapshot, name: String, options: CompileOptions) -> Compilation {
-        let code = Code::Module(Draft::module(snapshot).without_target(snapshot).finish(snapshot));
+        Compilation::of_draft(snapshot, name, Draft::module(snapshot), options)
+    }
+
+    fn of_draft(snapshot: &Snapshot, name: String, draft: Draft, options: CompileOptions) -> Compilation {
+        let code = Code::Module(draft.without_target(snapshot).finish(snapshot));
         Compilation { name, code, own: OwnTarget::of(snapshot), options }
     }
 
@@ -72,7 +77,7 @@ impl Compilation {
     }
 
     /// For IR that is only a step on the way to machine code, and so must have the layout of that code.
-    pub fn with_target_layout(mut self) -> Compilation {
+    fn with_target_layout(mut self) -> Compilation {
         self.own.layout = None;
         self
     }

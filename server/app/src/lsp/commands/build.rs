@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow, bail};
 use ll_analysis::{Diagnostic, PlacedItem};
-use ll_ide::{verdict, workbench};
+use ll_ide::workbench;
 use ll_llvm::{Compiled, Control, Failure, Llvm};
 
 use super::OnDrop;
 use crate::compile::Compilation;
+use crate::compile::failure::{self, Fault};
 use crate::judge::{Judge, Source};
 use crate::lsp::diagnostics;
 use crate::lsp::open_document::Revision;
@@ -67,35 +68,35 @@ impl Builder {
         function: Option<&PlacedItem>,
         control: Control,
     ) -> Result<Vec<u8>> {
-        let generates_code = compilation.generates_code();
         let outcome = compilation.run(&self.llvm, control);
         if (control.is_cancelled)() {
             bail!(Failure::Cancelled);
         }
         let first_error = || module.answer(|it| self.first_error(it, function, control)).ok().flatten();
-        let (reports, bytes) = match outcome {
-            Ok((Compiled::Done { .. }, bytes)) => (Vec::new(), Some(bytes)),
-            Ok((Compiled::Failed(reports), _)) => (reports, None),
+        let faults = Fault::all_in(&outcome);
+        let bytes = match outcome {
+            Ok((Compiled::Done { .. }, bytes)) => Some(bytes),
+            Ok((Compiled::Failed(_), _)) => None,
             Ok(_) => bail!(first_error().unwrap_or_else(|| "it has errors".to_owned())),
+            Err(error) if faults.is_empty() => return Err(error),
             // Invalid input may be what has crashed LLVM, and a check tells more than its last words.
-            Err(error) => match error.downcast_ref() {
-                Some(crash @ Failure::Crashed { stderr, .. }) => match first_error() {
-                    Some(message) => bail!(message),
-                    None => (vec![format!("{crash}\n{stderr}")], None),
-                },
-                _ => return Err(error),
+            Err(_) => match first_error() {
+                Some(message) => bail!(message),
+                None => None,
             },
         };
         let place = |module: &Revision| {
-            let found: Vec<_> = module
-                .read(|it| reports.iter().map(|report| verdict::codegen_error(it, report, function)).collect())?;
-            if generates_code {
+            let found = failure::errors(&self.llvm, &compilation, module, function, &faults, control)?;
+            if compilation.generates_code() {
                 self.publish(module, function, &found)?;
             }
             describe_first(module, &found)
         };
         let placed = module.answer(place).ok().flatten();
-        let headline = || Some(reports.first()?.lines().next()?.to_owned());
+        if bytes.is_none() && (control.is_cancelled)() {
+            bail!(Failure::Cancelled);
+        }
+        let headline = || Some(faults.first()?.headline().to_owned());
         bytes.ok_or_else(|| anyhow!(placed.or_else(headline).unwrap_or_default()))
     }
 
