@@ -14,12 +14,17 @@ const FIRST_WITH_ABI_OPTION: u32 = 18;
 const FIRST_WITH_EMULATED_TLS_OPTION: u32 = 17;
 const FIRST_WITH_TLS_DESCRIPTORS: u32 = 18;
 
+/// `llc`'s names, by the value of the module flag "Code Model".
+const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];
+
 /// What a module says of its target.
 #[derive(Default)]
 pub(crate) struct ModuleTarget {
     pub triple: Option<String>,
     /// The flag "target-abi".
     pub abi: Option<String>,
+    /// The flag "Code Model".
+    pub code_model: Option<u64>,
 }
 
 /// The kinds of things in a module whose code depends on the machine's options.
@@ -42,28 +47,39 @@ pub(crate) struct Machine {
     /// Those that the platform guarantees, for the functions that name none.
     platform_features: &'static str,
     abi: Option<String>,
+    /// An index into [`CODE_MODELS`].
+    code_model: Option<usize>,
     /// The module was written for another architecture, so its processors and features mean nothing here.
     is_retargeted: bool,
 }
 
 impl Machine {
     /// `triple` is normalised.
-    pub fn new(triple: &str, chosen: &TargetOptions, module: &ModuleTarget, generates_code: bool) -> Machine {
+    pub fn new(triple: &str, chosen: &TargetOptions, module: &ModuleTarget) -> Machine {
         let triple = Triple(triple.to_owned());
         let is_retargeted = module.triple.clone().is_some_and(|own| Triple(own).family() != triple.family());
-        let mut machine = Machine {
+        Machine {
             triple,
             cpu: chosen.cpu.clone(),
             chosen_features: chosen.features.clone().unwrap_or_default(),
             abi_features: "",
             platform_features: "",
             abi: if is_retargeted { None } else { module.abi.clone() },
+            code_model: None,
             is_retargeted,
-        };
-        if generates_code {
-            machine.follow_float_abi();
         }
-        machine
+    }
+
+    /// Adds what only code generation needs, and what must not show in IR that comes out.
+    pub fn prepare_for_code(&mut self, module: &ModuleTarget) -> Result<(), String> {
+        match module.code_model {
+            Some(value) if value >= CODE_MODELS.len() as u64 => {
+                return Err(format!("the flag \"Code Model\" is {value}, and the models are 0 to 4"));
+            }
+            value => self.code_model = value.map(|value| value as usize),
+        }
+        self.follow_float_abi();
+        Ok(())
     }
 
     /// LLVM's default processors have no floating-point registers, and it then passes floats as integers in silence,
@@ -90,6 +106,8 @@ impl Machine {
             "arm" if environment.ends_with("hf") && !names_processor => {
                 self.abi_features = match self.triple.part(ARCHITECTURE) {
                     "arm" | "armeb" => "+v6,+vfp2",
+                    // No processor of these has a floating-point unit.
+                    architecture if ["v6m", "v7m", "v8m.base"].iter().any(|it| architecture.ends_with(it)) => "",
                     architecture if architecture.ends_with("v7em") => "+vfp4d16sp",
                     architecture if architecture.contains("v6") => "+vfp2",
                     _ => "+vfp2sp",
@@ -125,6 +143,11 @@ impl Machine {
 
     pub fn features(&self) -> String {
         joined([self.platform_features, self.abi_features, &self.chosen_features])
+    }
+
+    /// The value of the module's flag, if code is to be generated.
+    pub fn code_model(&self) -> Option<usize> {
+        self.code_model
     }
 
     /// The ABI to name through the C API.
@@ -204,6 +227,8 @@ impl Machine {
 
     pub fn llc_run(&self, options: &CompileOptions, contents: &Contents) -> LlcRun {
         let mut machine_options = self.options(options.target.relocation);
+        // LLVM 14's `llc` does not read the flag.
+        machine_options.extend(self.code_model.map(|model| format!("-code-model={}", CODE_MODELS[model])));
         machine_options.extend(self.exception_options(contents).iter().map(|option| option.to_string()));
         LlcRun {
             triple: self.triple().to_owned(),

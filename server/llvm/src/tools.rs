@@ -127,8 +127,7 @@ impl Tools<'_> {
             Some(triple) => triple.clone(),
             None => self.about_llc("Default target: ")?,
         };
-        let mut arguments =
-            Machine::new(&triple, options, &ModuleTarget::default(), false).arguments(options.relocation);
+        let mut arguments = Machine::new(&triple, options, &ModuleTarget::default()).arguments(options.relocation);
         arguments.extend(["-stop-after=finalize-isel", "-o=-"].map(str::to_owned));
         let finished = self.call("llc", &arguments, Payload::NONE)?.unless_crashed()?;
         let module = String::from_utf8_lossy(&finished.stdout);

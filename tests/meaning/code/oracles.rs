@@ -162,6 +162,14 @@ fn an_old_llvm_uses_its_llc_or_refuses() {
     let options = format!("{RISCV_PLATFORM} -target-abi=lp64d");
     assert!(are_equal(&compile_both(&text, "14", "riscv64-unknown-linux-gnu", "pic", &options)));
     super::compile(&text, &["--llvm", "15", "--target", "riscv64-linux-gnu"]).fails(2, "only through `llc`");
+    let large = "@a = global i32 1
+define i32 @f() {
+  %a = load i32, i32* @a
+  ret i32 %a
+}
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !\"Code Model\", i32 4}";
+    assert!(super::assembly(large, &["--llvm", "14", "--target", "powerpc64-ibm-aix"]).contains("@u(2)"));
     for version in ["15", "19"] {
         let options = ["--llvm", version, "--target", "aarch64-linux-android21"];
         assert!(super::assembly(&case("emulated-tls.ll"), &options).contains("__emutls_v.counter:"), "{version}");
@@ -197,6 +205,7 @@ fn with_a_bare_target_the_object_fits_clangs() {
         "riscv64-unknown-elf",
         "riscv64-unknown-freebsd",
         "s390x-linux-gnu",
+        "thumbv6m-none-eabihf",
         "thumbv7em-none-eabihf",
         "thumbv7m-none-eabi",
         "thumbv8m.main-none-eabihf",

@@ -44,7 +44,12 @@ impl Tools<'_> {
                 Ok(target) => target,
                 Err(reason) => return Ok(Reply { value: Compiled::Refused(reason), ..read }),
             };
-            let machine = Machine::new(&triple, &chosen, &own, options.emit.is_code());
+            let mut machine = Machine::new(&triple, &chosen, &own);
+            if options.emit.is_code()
+                && let Err(reason) = machine.prepare_for_code(&own)
+            {
+                return Ok(Reply { value: Compiled::Refused(reason), ..read });
+            }
             module = printed::with_processor(&module, &machine);
             arguments = machine.arguments(chosen.relocation);
             if !keeps_layout {

@@ -16,6 +16,7 @@ pub(super) fn target(module: &str) -> ModuleTarget {
     ModuleTarget {
         triple: directive(module, "triple").filter(|triple| names_a_target(triple)).map(str::to_owned),
         abi: string_after(module, "!\"target-abi\", !\"").filter(|abi| !abi.is_empty()).map(str::to_owned),
+        code_model: string_after(module, "!\"Code Model\", i32 ").and_then(|rest| rest.split('}').next()?.parse().ok()),
     }
 }
 

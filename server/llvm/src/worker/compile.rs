@@ -82,11 +82,13 @@ fn translate(
     major: u32,
 ) -> Result<(Vec<u8>, Option<ForLlc>), String> {
     let own = inspect::target(module);
-    let chosen = target::choose(&options.target, &own, options.emit.is_code());
+    let mut chosen = target::choose(&options.target, &own);
+    if options.emit.is_code() {
+        chosen.prepare_for_code(&own)?;
+    }
     let settings = target::Settings {
         level: Optimization::of_code_generation(options.optimization),
         relocation: options.target.relocation,
-        code_model: if options.emit.is_code() { target::code_model(module)? } else { None },
         abi: chosen.abi_for_c_api(major),
     };
     let machine = target::create(&chosen, &settings);

@@ -13,7 +13,11 @@ pub(super) fn target(module: &Module) -> ModuleTarget {
     let triple = module.get_triple().as_str().to_string_lossy().into_owned();
     // SAFETY: the value is the module's.
     let abi = flag(module, "target-abi").and_then(|value| unsafe { string(value) });
-    ModuleTarget { triple: names_a_target(&triple).then_some(triple), abi: abi.filter(|abi| !abi.is_empty()) }
+    ModuleTarget {
+        triple: names_a_target(&triple).then_some(triple),
+        abi: abi.filter(|abi| !abi.is_empty()),
+        code_model: integer_flag(module, "Code Model"),
+    }
 }
 
 pub(super) fn contents(module: &Module) -> Contents {

@@ -54,9 +54,6 @@ pub(super) fn generate_code(
         for option in &run.machine_options {
             library::set_option(option);
         }
-        if let Some((model, _)) = target::code_model(&module)? {
-            library::set_option(&format!("-code-model={model}"));
-        }
 
         let triple = StringRef { data: run.triple.as_ptr(), length: run.triple.len() };
         // SAFETY: LLVM copies the triple, and `CodeGenOptLevel` has the numbers of `-O`.

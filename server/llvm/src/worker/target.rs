@@ -4,10 +4,8 @@ use std::ffi::CString;
 use std::sync::Once;
 
 use inkwell::llvm_sys::target_machine::*;
-use inkwell::module::Module;
 use inkwell::targets::{TargetMachine, TargetTriple};
 
-use super::inspect;
 use super::library::find;
 use crate::machine::{Machine, ModuleTarget};
 use crate::protocol::{Relocation, Target, TargetOptions, unsupported_target};
@@ -16,24 +14,14 @@ use crate::protocol::{Relocation, Target, TargetOptions, unsupported_target};
 const BACKENDS: &str = "AArch64 AMDGPU ARC ARM AVR BPF CSKY DirectX Hexagon Lanai LoongArch M68k Mips MSP430 NVPTX \
                         PowerPC RISCV Sparc SPIRV SystemZ VE WebAssembly X86 XCore Xtensa";
 
-/// By the value of the module flag "Code Model", with `llc`'s names for them.
-const CODE_MODELS: [CodeModel; 5] = [
-    ("tiny", LLVMCodeModel::LLVMCodeModelTiny),
-    ("small", LLVMCodeModel::LLVMCodeModelSmall),
-    ("kernel", LLVMCodeModel::LLVMCodeModelKernel),
-    ("medium", LLVMCodeModel::LLVMCodeModelMedium),
-    ("large", LLVMCodeModel::LLVMCodeModelLarge),
+/// By the value of the module flag "Code Model".
+const CODE_MODELS: [LLVMCodeModel; 5] = [
+    LLVMCodeModel::LLVMCodeModelTiny,
+    LLVMCodeModel::LLVMCodeModelSmall,
+    LLVMCodeModel::LLVMCodeModelKernel,
+    LLVMCodeModel::LLVMCodeModelMedium,
+    LLVMCodeModel::LLVMCodeModelLarge,
 ];
-
-pub(super) type CodeModel = (&'static str, LLVMCodeModel);
-
-pub(super) fn code_model(module: &Module) -> Result<Option<CodeModel>, String> {
-    let Some(value) = inspect::integer_flag(module, "Code Model") else { return Ok(None) };
-    match CODE_MODELS.get(value as usize) {
-        Some(&model) => Ok(Some(model)),
-        None => Err(format!("the flag \"Code Model\" is {value}, and the models are 0 to 4")),
-    }
-}
 
 pub(super) fn initialize_backends() {
     static READY: Once = Once::new();
@@ -55,7 +43,7 @@ pub(super) fn all() -> impl Iterator<Item = inkwell::targets::Target> {
 }
 
 /// The machine for the user's options and a module.
-pub(super) fn choose(options: &TargetOptions, module: &ModuleTarget, generates_code: bool) -> Machine {
+pub(super) fn choose(options: &TargetOptions, module: &ModuleTarget) -> Machine {
     let triple = options.triple.as_deref().or(module.triple.as_deref());
     let triple =
         TargetMachine::normalize_triple(&triple.map_or_else(TargetMachine::get_default_triple, TargetTriple::create));
@@ -64,7 +52,7 @@ pub(super) fn choose(options: &TargetOptions, module: &ModuleTarget, generates_c
         let (cpu, features) = (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());
         options = options.on_host(&cpu.to_string_lossy(), &features.to_string_lossy());
     }
-    Machine::new(&triple.as_str().to_string_lossy(), &options, module, generates_code)
+    Machine::new(&triple.as_str().to_string_lossy(), &options, module)
 }
 
 /// How a [`Machine`] is to generate code.
@@ -73,7 +61,6 @@ pub(super) struct Settings<'a> {
     /// The number of `llc`'s `-O`.
     pub level: usize,
     pub relocation: Relocation,
-    pub code_model: Option<CodeModel>,
     pub abi: Option<&'a str>,
 }
 
@@ -95,7 +82,7 @@ pub(super) fn create(machine: &Machine, settings: &Settings) -> Result<TargetMac
         Relocation::Static => LLVMRelocMode::LLVMRelocStatic,
         Relocation::DynamicNoPic => LLVMRelocMode::LLVMRelocDynamicNoPic,
     };
-    let model = settings.code_model.map_or(LLVMCodeModel::LLVMCodeModelDefault, |(_, model)| model);
+    let model = machine.code_model().map_or(LLVMCodeModel::LLVMCodeModelDefault, |model| CODE_MODELS[model]);
     let abi = settings.abi.map(text).transpose()?;
     // SAFETY: LLVM copies the strings, and the machine is ours to own.
     unsafe {
@@ -128,7 +115,7 @@ pub(super) fn create(machine: &Machine, settings: &Settings) -> Result<TargetMac
 }
 
 pub(super) fn describe(options: &TargetOptions) -> Result<Target, String> {
-    let machine = choose(options, &ModuleTarget::default(), false);
+    let machine = choose(options, &ModuleTarget::default());
     let settings = Settings { relocation: options.relocation, ..Settings::default() };
     let layout = create(&machine, &settings)?.get_target_data().get_data_layout();
     Ok(Target { triple: machine.triple().to_owned(), data_layout: layout.as_str().to_string_lossy().into_owned() })
