@@ -163,6 +163,9 @@ pub struct CompileOptions {
     pub optimization: Option<Optimization>,
     /// A pipeline as for `opt -passes`, which runs after that of `optimization`.
     pub passes: Option<String>,
+    /// For IR that goes back into the user's text: the chosen processor and features are written into no function, and
+    /// so guide the passes only in those that name none.
+    pub keeps_processors: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

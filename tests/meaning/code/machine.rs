@@ -1,6 +1,9 @@
 //! The target machine follows the module, the triple and the options.
 
+use serde_json::json;
+
 use super::{assembly, compile};
+use crate::client::Client;
 use crate::meaning::case;
 use crate::support::Folder;
 
@@ -106,4 +109,33 @@ fn the_chosen_processor_wins_over_the_functions() {
 fn another_architecture_drops_the_functions_processors() {
     let text = case("cpu-ignored.ll").replace("\"x86-64\"", "\"x86-64\" \"target-features\"=\"+sse2\"");
     assert_has(&assembly(&text, &["--target", "aarch64-linux-gnu"]), "add\tv0.4s");
+}
+
+/// With the chosen features in both functions, the inliner would move an AVX instruction out from behind its test.
+#[test]
+fn applied_passes_keep_each_functions_own_processor() {
+    let text = r#"target triple = "x86_64-unknown-linux-gnu"
+declare void @llvm.x86.avx.vzeroall()
+define void @fast() #1 {
+  call void @llvm.x86.avx.vzeroall()
+  ret void
+}
+define void @f(i1 %has_avx) #0 {
+  %unused = xor i1 %has_avx, true
+  br i1 %has_avx, label %yes, label %no
+yes:
+  call void @fast()
+  ret void
+no:
+  ret void
+}
+attributes #0 = { "target-cpu"="x86-64" "target-features"="+sse2" }
+attributes #1 = { "target-cpu"="x86-64" "target-features"="+avx" }
+"#;
+    let settings = json!({ "compile": { "cpu": "haswell", "features": "+avx2" } });
+    let mut client = Client::with(json!({ "workspace": { "applyEdit": true } }), settings);
+    client.open(text);
+    client.apply_passes("define void @f(", "cgscc(inline),function(dce)");
+    assert!(!client.text.contains("%unused") && client.text.contains("call void @fast()"), "{}", client.text);
+    assert!(!client.text.contains("haswell") && !client.text.contains("avx2"), "{}", client.text);
 }

@@ -89,7 +89,7 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
         !(is_binary && is_standard_stream(&output) && std::io::stdout().is_terminal()),
         "binary output would garble the terminal: name a file with `-o`"
     );
-    let options = CompileOptions { target, emit, optimization, passes };
+    let options = CompileOptions { target, emit, optimization, passes, keeps_processors: false };
     let result = subject.and_then(|subject| subject.build(options)).and_then(|bytes| write(&output, bytes));
     match (result, stale_output_notice(&output).filter(|_| !is_standard_stream(&output))) {
         (Ok(Status::HasErrors), Some(notice)) => {

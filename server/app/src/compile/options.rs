@@ -48,5 +48,6 @@ pub fn from_settings(settings: &Value, options: &Value) -> Result<CompileOptions
         emit: one_of(EMIT, "emit", text)?.unwrap_or_default(),
         optimization: one_of(LEVELS, "optimization", text)?,
         passes: text("passes"),
+        keeps_processors: false,
     })
 }

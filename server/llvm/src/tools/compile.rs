@@ -50,7 +50,9 @@ impl Tools<'_> {
             {
                 return Ok(Reply { value: Compiled::Refused(reason), ..read });
             }
-            module = printed::with_processor(&module, &machine);
+            if !options.keeps_processors {
+                module = printed::with_processor(&module, &machine);
+            }
             arguments = machine.arguments(chosen.relocation);
             if !keeps_layout {
                 arguments.push(format!("-data-layout={data_layout}"));

@@ -104,7 +104,9 @@ fn translate(
     if !keeps_layout {
         module.set_data_layout(&machine.get_target_data().get_data_layout());
     }
-    set_processor(context, module, &chosen);
+    if !options.keeps_processors {
+        set_processor(context, module, &chosen);
+    }
     optimize(context, module, options, Some(&machine), major)?;
     if !options.emit.is_code() {
         return Ok((write_ir(module, options.emit), None));

@@ -150,7 +150,7 @@ pub async fn optimize(session: &Arc<Session>, arguments: ViewArguments) -> Resul
     ensure!(!passes.is_empty(), "name the passes to run, such as `instcombine` or `default<O2>`");
     let (sender, edits) = std::sync::mpsc::channel();
     let view = with_llvm(session, arguments, move |subject, builder, options, control| {
-        let options = CompileOptions { target: own_target(options.target), ..options };
+        let options = CompileOptions { target: own_target(options.target), keeps_processors: true, ..options };
         // The original goes through LLVM too, so that the two differ only in what the passes have done.
         let run = |passes| {
             let options = CompileOptions { emit: Emit::Text, optimization: None, passes, ..options.clone() };
