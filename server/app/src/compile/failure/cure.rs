@@ -15,7 +15,7 @@ const GROUP_SIZE: usize = 16;
 /// For all the faults of one compilation.
 const MAX_TRIALS: usize = 1000;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Cure {
     /// Those that the user has chosen, and the ones to add.
     Features(String),
@@ -45,6 +45,8 @@ pub struct Cures {
     names: Option<TargetNames>,
     /// The last result for each kind of fault, by its headline.
     known: HashMap<String, Option<Cure>>,
+    /// Each cure so far, once. The functions of one module tend to need the same.
+    found: Vec<Cure>,
     trials: Cell<usize>,
 }
 
@@ -72,7 +74,12 @@ impl Cures {
             Some(Some(cure)) if search.is_cured_by(cure)? => return Ok(Some(cure.clone())),
             _ => {}
         }
-        let cure = search.run(names, &format!("{} {callee}", fault.headline()))?;
+        let cure = search.run(names, &format!("{} {callee}", fault.headline()), &self.found)?;
+        if let Some(cure) = &cure
+            && !self.found.contains(cure)
+        {
+            self.found.push(cure.clone());
+        }
         self.known.insert(key, cure.clone());
         Ok(cure)
     }
@@ -87,8 +94,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The features that `hint` mentions are tried first, which only saves time.
-    fn run(&self, names: &TargetNames, hint: &str) -> Result<Option<Cure>, Failure> {
+    /// The features that `hint` mentions are tried first, and then the `earlier` cures, which saves time.
+    fn run(&self, names: &TargetNames, hint: &str, earlier: &[Cure]) -> Result<Option<Cure>, Failure> {
         let features: Vec<&str> = names.features.iter().map(String::as_str).filter(|name| !changes_abi(name)).collect();
         let hint = letters_and_digits(hint);
         let is_mentioned = |name: &&str| name.len() > 2 && hint.contains(&letters_and_digits(name));
@@ -97,6 +104,11 @@ impl Search<'_> {
         let mut enough = self.each_that_cures(&mentioned)?;
         let mut curing_group = None;
         if enough.is_empty() {
+            for cure in earlier {
+                if self.is_cured_by(cure)? {
+                    return Ok(Some(cure.clone()));
+                }
+            }
             for group in self.groups_that_cure(&features)? {
                 enough.extend(self.each_that_cures(group)?);
                 curing_group.get_or_insert(group);
