@@ -32,6 +32,8 @@ pub(crate) struct ModuleTarget {
 pub(crate) struct Contents {
     pub has_variables: bool,
     pub has_thread_locals: bool,
+    /// The entries of `llvm.global_ctors` and `llvm.global_dtors` together.
+    pub constructors: usize,
     pub has_landing_pads: bool,
     /// `catchpad` or `cleanuppad`.
     pub has_funclets: bool,
@@ -190,6 +192,9 @@ impl Machine {
             "TLS descriptors".to_owned()
         } else if contents.has_variables && triple.part(SYSTEM).starts_with("aix") {
             "a section for each variable".to_owned()
+        } else if contents.constructors > 1 && triple.lists_constructors_forwards() {
+            // The C API writes them backwards, as for a `.ctors` section. On ELF the worker lowers them itself.
+            "its constructors in order".to_owned()
         } else if !self.exception_options(contents).is_empty() {
             "WebAssembly's exception model".to_owned()
         } else if let Some(abi) = &self.abi
@@ -229,6 +234,9 @@ impl Machine {
         let mut machine_options = self.options(options.target.relocation);
         // LLVM 14's `llc` does not read the flag.
         machine_options.extend(self.code_model.map(|model| format!("-code-model={}", CODE_MODELS[model])));
+        if self.triple.is_mingw() {
+            machine_options.push("-use-ctors".to_owned());
+        }
         machine_options.extend(self.exception_options(contents).iter().map(|option| option.to_string()));
         LlcRun {
             triple: self.triple().to_owned(),
@@ -266,6 +274,7 @@ fn joined<const N: usize>(lists: [&str; N]) -> String {
 struct Triple(String);
 
 const ARCHITECTURE: usize = 0;
+const VENDOR: usize = 1;
 const SYSTEM: usize = 2;
 const ENVIRONMENT: usize = 3;
 
@@ -292,6 +301,19 @@ impl Triple {
 
     fn has_operating_system(&self) -> bool {
         !matches!(self.part(SYSTEM), "" | "unknown" | "none" | "elf")
+    }
+
+    /// Its start-up code runs the list of constructors from its end.
+    fn is_mingw(&self) -> bool {
+        self.part(SYSTEM) == "windows" && self.part(ENVIRONMENT) == "gnu"
+    }
+
+    /// Mach-O, WebAssembly, and COFF other than MinGW's.
+    fn lists_constructors_forwards(&self) -> bool {
+        let is_mach_o =
+            self.part(VENDOR) == "apple" || self.part(SYSTEM).starts_with("darwin") || self.0.ends_with("macho");
+        let is_coff = matches!(self.part(SYSTEM), "windows" | "uefi") && !self.is_mingw();
+        is_mach_o || is_coff || self.family() == "wasm"
     }
 
     /// The API level, which is 0 if the triple gives none.

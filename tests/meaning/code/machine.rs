@@ -36,7 +36,7 @@ fn thread_locals_are_those_of_the_triple() {
         ("aarch64-linux-ohos", "__emutls_v.counter:"),
         ("x86_64-linux-gnu", "counter@TLSGD"),
         ("x86_64-fuchsia", "counter@tlsdesc"),
-        ("riscv64-linux-android", "%tlsdesc_hi(counter)"),
+        ("riscv64-linux-android35", "%tlsdesc_hi(counter)"),
     ] {
         assert_has(&assembly(&case("emulated-tls.ll"), &["--target", triple]).to_lowercase(), &words.to_lowercase());
     }
@@ -49,6 +49,23 @@ fn options_and_the_code_model_hold_with_emulated_thread_locals() {
     assert_has(&assembly(&text, &["--cpu", "haswell"]), "%ymm0");
     assert_has(&assembly(&large, &["--relocation-model", "static"]), "movabsq\t$__emutls_get_address");
     compile(&text, &["--cpu", "haswel"]).fails(2, "did you mean `haswell`");
+}
+
+#[test]
+fn constructors_run_in_their_order_on_each_kind_of_object() {
+    let text = "%entry = type { i32, ptr, ptr }
+@llvm.global_ctors = appending global [2 x %entry] [
+  %entry { i32 65535, ptr @first, ptr null }, %entry { i32 65535, ptr @second, ptr null }]
+define void @first() { ret void }
+define void @second() { ret void }";
+    let is_listed_in_order = |triple| {
+        let code = assembly(text, &["--target", triple]);
+        code.rfind("first").unwrap() < code.rfind("second").unwrap()
+    };
+    for triple in ["x86_64-linux-gnu", "arm64-apple-macos", "x86_64-pc-windows-msvc", "wasm32-wasip1"] {
+        assert!(is_listed_in_order(triple), "{triple}");
+    }
+    assert!(!is_listed_in_order("x86_64-w64-windows-gnu"), "MinGW runs the list from its end");
 }
 
 #[test]

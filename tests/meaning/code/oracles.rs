@@ -10,7 +10,7 @@ const LARGE: u32 = 4;
 
 const RISCV_PLATFORM: &str = "-mattr=+m,+a,+c,+f,+d";
 
-/// Each triple, the options with which `llc` follows its float ABI, and code models that it has.
+/// Each triple, the options with which `llc` follows the platform as clang does, and code models that it has.
 const TARGETS: &[(&str, &str, &[u32])] = &[
     ("x86_64-unknown-linux-gnu", "", &[SMALL, KERNEL, MEDIUM, LARGE]),
     ("x86_64-unknown-linux-gnux32", "", &[]),
@@ -19,7 +19,7 @@ const TARGETS: &[(&str, &str, &[u32])] = &[
     ("x86_64-unknown-fuchsia", "", &[LARGE]),
     ("x86_64-apple-macosx11.0", "", &[LARGE]),
     ("x86_64-pc-windows-msvc", "", &[LARGE]),
-    ("x86_64-w64-windows-gnu", "", &[MEDIUM]),
+    ("x86_64-w64-windows-gnu", "-use-ctors", &[MEDIUM]),
     ("x86_64-pc-windows-cygnus", "", &[]),
     ("i686-unknown-linux-gnu", "", &[]),
     ("i686-unknown-linux-android", "", &[]),
@@ -50,30 +50,33 @@ const TARGETS: &[(&str, &str, &[u32])] = &[
     ("wasm32-unknown-wasip1", "", &[]),
 ];
 
+// Without "no-trapping-math", an Arm object's `Tag_ABI_FP_exceptions` is 0 from us and from clang, and 1 from `llc`.
 const DATA_AND_CALLS: &str = r#"source_filename = "a.c"
 @near = dso_local global i32 1
 @far = global [70000 x i8] zeroinitializer
 @table = constant [2 x ptr] [ptr @near, ptr @far]
-declare double @elsewhere(double, ptr)
-define double @f(double %x) {
+declare double @elsewhere(double, ptr) #0
+define double @f(double %x) #0 {
   %n = load i32, ptr @near
   store i32 %n, ptr @far
   %y = call double @elsewhere(double %x, ptr @table)
   %z = fadd double %y, 1.5
   ret double %z
 }
+attributes #0 = { "no-trapping-math"="true" }
 "#;
 
 const THREAD_LOCALS: &str = r#"source_filename = "a.c"
 @exported = thread_local global i32 7
 @own = internal thread_local global i32 0
 @imported = external thread_local global i32
-define void @f() {
+define void @f() #0 {
   %a = load i32, ptr @exported
   store volatile i32 %a, ptr @own
   store i32 %a, ptr @imported
   ret void
 }
+attributes #0 = { "no-trapping-math"="true" }
 "#;
 
 const CONSTRUCTORS: &str = r#"source_filename = "a.c"
@@ -81,10 +84,11 @@ const CONSTRUCTORS: &str = r#"source_filename = "a.c"
 @llvm.global_ctors = appending global [3 x %entry] [
   %entry { i32 65535, ptr @b, ptr null }, %entry { i32 65535, ptr @c, ptr null }, %entry { i32 200, ptr @a, ptr null }]
 @llvm.global_dtors = appending global [1 x %entry] [%entry { i32 65535, ptr @d, ptr null }]
-define void @a() { ret void }
-define void @b() { ret void }
-define void @c() { ret void }
-define void @d() { ret void }
+define void @a() #0 { ret void }
+define void @b() #0 { ret void }
+define void @c() #0 { ret void }
+define void @d() #0 { ret void }
+attributes #0 = { "no-trapping-math"="true" }
 "#;
 
 /// Leaves our object in `ours.o`, and that of `llc` in `llc.o`.
@@ -179,7 +183,7 @@ define i32 @f() {
 /// The linker refuses objects whose headers disagree, and a function that returns its second argument shows where
 /// floats are passed.
 #[test]
-#[ignore = "needs clang-22, lld and LLVM 22"]
+#[ignore = "needs clang-22, lld-22 and LLVM 22"]
 fn with_a_bare_target_the_object_fits_clangs() {
     let folder = Folder::with(&[
         ("ours.ll", "define float @ours(float %a, float %b) nounwind {\n  ret float %b\n}"),
@@ -214,7 +218,7 @@ fn with_a_bare_target_the_object_fits_clangs() {
         assert_eq!(folder.run(&["compile", "ours.ll", "--target", triple]).succeeds().stderr, "");
         let clang = ["-target", triple, "-O2", "-fomit-frame-pointer", "-w", "-c", "theirs.c"];
         folder.run_program("clang-22", &clang).succeeds();
-        let linked = folder.run_program("ld.lld", &["-r", "--fatal-warnings", "ours.o", "theirs.o", "-o", "both.o"]);
+        let linked = folder.run_program("ld.lld-22", &["-r", "--fatal-warnings", "ours.o", "theirs.o", "-o", "both.o"]);
         assert_eq!(linked.status, 0, "{triple}: {}", linked.stderr);
 
         let instructions = |object| {

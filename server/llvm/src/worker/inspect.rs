@@ -26,6 +26,15 @@ pub(super) fn contents(module: &Module) -> Contents {
         contents.has_variables |= !global.is_declaration();
         contents.has_thread_locals |= global.is_thread_local();
     }
+    for name in [c"llvm.global_ctors", c"llvm.global_dtors"] {
+        // SAFETY: the list is tested before it is read, and the operands of an array are its entries.
+        unsafe {
+            let list = LLVMGetNamedGlobal(module.as_mut_ptr(), name.as_ptr());
+            if !list.is_null() && LLVMIsDeclaration(list) == 0 {
+                contents.constructors += LLVMGetNumOperands(LLVMGetInitializer(list)) as usize;
+            }
+        }
+    }
     for function in module.get_functions().filter(|function| function.has_personality_function()) {
         for block in function.get_basic_block_iter() {
             // SAFETY: a block of a verified module has a terminator, which ends the phis.
