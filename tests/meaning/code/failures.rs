@@ -84,3 +84,20 @@ fn a_cause_outside_the_functions_is_found() {
     let variable = format!("{function}@fine = global i8 0\n@bad = global i8 0, section \"plain\"");
     compile(&variable, &["--target", "arm64-apple-macos"]).fails(1, "a.ll:5:");
 }
+
+#[test]
+fn failures_are_found_among_many_functions() {
+    let mut text = X86.to_owned();
+    for number in 0..100 {
+        let is_failing = [3, 70].contains(&number);
+        let instruction = if is_failing { "call void @llvm.x86.avx.vzeroall()" } else { "fence seq_cst" };
+        text += &format!("define void @f{number}() {{\n  {instruction}\n  ret void\n}}\n");
+    }
+    assert_errors(&text, &[], &[(15, "`--features +avx`"), (283, "`--features +avx`")]);
+}
+
+#[test]
+fn a_terminator_that_cannot_be_selected_has_the_error() {
+    let text = case("wasm-handlers-dropped.ll").replace(" #0 personality", " personality");
+    assert_errors(&text, &[], &[(10, "`--features +exception-handling`")]);
+}

@@ -1,7 +1,7 @@
 //! Puts a failure of code generation on what has caused it.
 //!
-//! LLVM gives such a failure no position, and most often stops at the first. So each function is compiled alone, and
-//! one that fails is cut down by bisection to the instruction at fault.
+//! LLVM gives such a failure no position, and most often stops at the first. So the module is halved down to a
+//! few functions, each of those is compiled alone, and one that fails is cut down by bisection to the instruction.
 
 mod cure;
 mod fault;
@@ -22,6 +22,8 @@ use crate::judge::Source;
 
 /// Each failing function costs LLVM several crashes.
 const MAX_FAILURES: usize = 100;
+/// This many functions are sooner compiled one by one than together with the rest of a large module.
+const SMALL_GROUP: usize = 16;
 
 /// The errors of a compilation that has failed with `faults`. It is of `function`, or else of the whole module. There
 /// are none if nothing in the text can be shown to be at fault.
@@ -164,12 +166,15 @@ impl<'a, S: Source> Search<'a, S> {
             Some(function) => vec![*function],
             None => self.module.read(emitted_functions)?,
         };
-        for function in &functions {
-            if self.is_finished() {
-                break;
+        let mut can_halve = true;
+        if functions.len() > SMALL_GROUP {
+            let without_bodies = self.try_bodies(&[])?;
+            can_halve = matches!(without_bodies, Trial::Compiled);
+            for fault in self.reported.iter().filter(|fault| without_bodies.has(fault)) {
+                self.search_outside_functions(fault)?;
             }
-            self.search_function(function)?;
         }
+        self.search_group(&functions, can_halve)?;
         for fault in self.reported {
             if !self.in_functions.iter().any(|culprit| culprit.fault.is_like(fault)) {
                 self.search_outside_functions(fault)?;
@@ -177,6 +182,36 @@ impl<'a, S: Source> Search<'a, S> {
         }
         self.in_functions.append(&mut self.outside_functions);
         Ok(self.in_functions)
+    }
+
+    fn search_group(&mut self, functions: &[PlacedItem], can_halve: bool) -> Result<(), Failure> {
+        if can_halve && functions.len() > SMALL_GROUP {
+            let (first, second) = functions.split_at(functions.len() / 2);
+            for half in [first, second] {
+                if !self.is_finished() && !matches!(self.try_bodies(half)?, Trial::Compiled) {
+                    self.search_group(half, can_halve)?;
+                }
+            }
+            return Ok(());
+        }
+        for function in functions {
+            if self.is_finished() {
+                break;
+            }
+            self.search_function(function)?;
+        }
+        Ok(())
+    }
+
+    /// Compiles the module with all other functions empty.
+    fn try_bodies(&self, functions: &[PlacedItem]) -> Result<Trial, Failure> {
+        self.compiler.try_draft(self.module, |snapshot| {
+            let mut draft = Draft::module(snapshot).with_first_bodies(snapshot, 0.0);
+            for function in functions {
+                draft = draft.with_replacement(function.range, snapshot.slice(function.range).to_string());
+            }
+            draft
+        })
     }
 
     /// Unless LLVM has crashed, it has reported all that there is.
@@ -215,7 +250,7 @@ impl<'a, S: Source> Search<'a, S> {
                     (range, if by_itself.has(fault) { part..part + 1 } else { 0..part + 1 })
                 }
                 None if self.search_outside_functions(fault)? => continue,
-                None => (function.name, 0..reduction.len()),
+                None => (self.module.read(|it| named_instruction(it, function, fault))?, 0..reduction.len()),
             };
             let example = reduction.keeping(&alone, kept);
             let text = self.module.read(|it| it.slice(range).to_string())?;
@@ -233,11 +268,7 @@ impl<'a, S: Source> Search<'a, S> {
         if !self.has_crashed() || fault.is_fatal {
             return Ok(self.has_crashed());
         }
-        let in_module = |it: &Snapshot| {
-            let text = it.slice(function.range).to_string();
-            Draft::module(it).with_first_bodies(it, 0.0).with_replacement(function.range, text)
-        };
-        Ok(self.compiler.try_draft(self.module, in_module)?.has(fault))
+        Ok(self.try_bodies(&[*function])?.has(fault))
     }
 
     /// Returns whether the cause is a flag, a variable or the module's assembly.
@@ -327,4 +358,11 @@ fn instruction_number(snapshot: &Snapshot, function: &PlacedItem, offset: TextSi
 
 fn instruction_or_name(snapshot: &Snapshot, item: &PlacedItem, number: Option<usize>) -> TextRange {
     number.and_then(|number| instruction_ranges(snapshot, item).get(number).copied()).unwrap_or(item.name)
+}
+
+/// Bisection cannot leave out a terminator or a pad, but the fault may name one. Otherwise it is the function's.
+fn named_instruction(snapshot: &Snapshot, function: &PlacedItem, fault: &Fault) -> TextRange {
+    let opcode = fault.unselected_operation();
+    let is_named = |range: &TextRange| snapshot.slice(*range).split_whitespace().take(3).any(|it| Some(it) == opcode);
+    instruction_ranges(snapshot, function).into_iter().find(is_named).unwrap_or(function.name)
 }

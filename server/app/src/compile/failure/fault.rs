@@ -42,6 +42,11 @@ impl Fault {
         self.gist == other.gist
     }
 
+    /// The `fsqrt` of `Cannot select: f32 = fsqrt`.
+    pub(super) fn unselected_operation(&self) -> Option<&str> {
+        Some(self.headline().split_once("Cannot select: ")?.1.split_once(" = ")?.1)
+    }
+
     pub fn headline(&self) -> &str {
         self.report.lines().next().unwrap_or_default()
     }
