@@ -140,6 +140,8 @@ fn constructors_are_llcs() {
         }
         let sections = |object| {
             let yaml = folder.run_program("obj2yaml-22", &[object]).succeeds().stdout;
+            // Linkers for these platforms resolve the two alike.
+            let yaml = yaml.replace("R_ARM_TARGET1", "R_ARM_ABS32");
             let sections = yaml.split_once("\nSymbols:").unwrap().0.split("\n  - ");
             let mut sections: Vec<_> = sections.filter(|it| it.starts_with("Name:")).map(str::to_owned).collect();
             sections.sort();
@@ -221,13 +223,13 @@ fn with_a_bare_target_the_object_fits_clangs() {
         let linked = folder.run_program("ld.lld-22", &["-r", "--fatal-warnings", "ours.o", "theirs.o", "-o", "both.o"]);
         assert_eq!(linked.status, 0, "{triple}: {}", linked.stderr);
 
-        let instructions = |object| {
-            let arguments = ["-d", "--no-show-raw-insn", "--no-leading-addr", object];
+        // The disassembler does not take this FPU from the attributes of clang's object.
+        let features = if triple.starts_with("thumbv8m") { "--mattr=+vfp2sp" } else { "--mattr=" };
+        let instructions = |object| -> Vec<String> {
+            let arguments = ["-d", "--no-show-raw-insn", "--no-leading-addr", features, object];
             let listing = folder.run_program("llvm-objdump-22", &arguments).succeeds().stdout;
-            let mut lines: Vec<_> =
-                listing.split_once(">:\n").unwrap().1.lines().map(|it| it.trim().to_owned()).collect();
-            lines.retain(|line| line != "nop");
-            lines
+            let lines = listing.split_once(">:\n").unwrap().1.lines().map(str::trim);
+            lines.filter(|&line| line != "nop").map(str::to_owned).collect()
         };
         assert_eq!(instructions("ours.o"), instructions("theirs.o"), "{triple}");
     }
