@@ -116,10 +116,10 @@ fn fix_keeps_the_bytes_that_it_cannot_decode_or_else_refuses() {
     folder.run(&["check", "--fix", "a.ll"]).succeeds();
     assert_eq!(folder.read("a.ll"), with_comment("@g = global double 1.0"));
 
-    let in_removed_text = b"declare void /* \xE9 */ @f()\ndefine void @f() {\n  ret void\n}\n";
-    folder.write("a.ll", in_removed_text);
-    folder.run(&["check", "--fix", "a.ll"]).fails(2, "a.ll:1:17: this byte is not UTF-8");
-    assert_eq!((folder.read("a.ll"), folder.names()), (in_removed_text.to_vec(), vec!["a.ll".to_owned()]));
+    let in_a_string = b"declare void @f() \"\xE9\"\ndeclare void @f() \"\xE9\"\n";
+    folder.write("a.ll", in_a_string);
+    folder.run(&["check", "--fix", "a.ll"]).fails(2, "a.ll:1:20: this byte is not UTF-8");
+    assert_eq!((folder.read("a.ll"), folder.names()), (in_a_string.to_vec(), vec!["a.ll".to_owned()]));
 }
 
 #[test]
