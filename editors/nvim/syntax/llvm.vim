@@ -12,6 +12,7 @@ syntax sync minlines=50
 syntax match llvmModifier /\<\h\k*/
 syntax match llvmType /\<[ib]\d\+\>/
 syntax match llvmNumber /+\?\<\%(-\?\d\|[usf]0x\)\k*\%([eEpP]\@1<=+\d\+\)\?/
+syntax match llvmNumber /\%(+\|\<-\)\%(inf\|[qs]\?nan\)\>/
 syntax match llvmField /\<\h\w*:/
 syntax match llvmLocal /%\%(\k\+\|"[^"]*"\)/
 syntax match llvmGlobal /[@$]\%(\k\+\|"[^"]*"\)/
