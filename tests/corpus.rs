@@ -3,6 +3,7 @@
 mod completion;
 mod format;
 mod model;
+mod newest;
 mod planted;
 mod refactor;
 mod verdicts;

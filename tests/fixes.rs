@@ -144,8 +144,8 @@ fn correct_a_type_a_length_or_a_literal() {
     check("c-escape", "Write", "@g = global «[3 x i8]→[2 x i8]» c\"a«\\t→\\09»\"");
     check("type-mismatch", "Change", "@g = global i32 «0x1F→31»");
     check("literal-out-of-range", "Change", "@g = global i8 «257→1»");
-    check("inexact-float", "Use", "@g = global half «0.1→0xH2E66»");
-    check("inexact-float", "Change", "@g = global fp128 «1.0→0xL00000000000000003FFF000000000000»");
+    check("inexact-float", "Use", "@g = global half «0x3FB999999999999A→0xH2E66»");
+    check("inexact-float", "Change", "@g = global fp128 «0x3FF0000000000000→0xL00000000000000003FFF000000000000»");
 }
 
 #[test]

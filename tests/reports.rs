@@ -140,13 +140,16 @@ fn use_not_dominated() {
 
 #[test]
 fn inexact_float() {
-    check_fault(
-        "inexact-float",
-        (3, "inexact-float"),
-        "`0.2` is not exact",
-        &[],
-        &["Use the nearest value, `0x3FC99999A0000000`"],
-    );
+    check_valid("inexact-float", &[]);
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn inexact_float_before_llvm_23() {
+    let found = assert_findings(&text("inexact-float"), &["--llvm", "22"], &[(3, "inexact-float")]);
+    assert!(found[0]["message"].as_str().unwrap().contains("`0.2` is not exact"), "{found:?}");
+    let title = "Use the nearest value, `0x3FC99999A0000000`";
+    assert_eq!(crate::fixes::apply(&text("inexact-float"), &["inexact-float"], title, "22".into()).0, 0);
 }
 
 #[test]

@@ -1,4 +1,6 @@
-//! Older versions of LLVM.
+//! The versions of LLVM.
+
+pub mod newest;
 
 use serde_json::json;
 
@@ -29,7 +31,7 @@ fn syntax_that_is_too_new_is_explained() {
             "block-comments",
             "19",
             1,
-            "a `/* */` comment is too new for LLVM 19; it needs LLVM 20 or later. LLVM 22 is installed",
+            "a `/* */` comment is too new for LLVM 19; it needs LLVM 20 or later. LLVM 23 is installed",
         ),
         ("block-comments", "14", 1, "too new for LLVM 14"),
         ("debug-records", "14", 3, "a debug record is too new for LLVM 14; it needs LLVM 19 or later"),

@@ -38,6 +38,7 @@ macro_rules! word_table {
 }
 
 mod attribute;
+mod inner;
 mod keyword;
 mod opcode;
 
@@ -46,7 +47,7 @@ pub use keyword::{Class, Keyword};
 pub use opcode::{Opcode, Shape};
 
 /// The tables are complete up to this version. A word that is not in them may belong to a later one.
-pub const NEWEST_KNOWN_LLVM: u32 = 22;
+pub const NEWEST_KNOWN_LLVM: u32 = 23;
 
 /// The major versions of LLVM that read something, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

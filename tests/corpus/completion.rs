@@ -2,15 +2,12 @@
 
 use ll_analysis::{Document, Options};
 use ll_ide::completion::{CompletionKind, completions};
-use ll_llvm::{Control, Verdict};
+use ll_llvm::{Control, Llvm, Verdict};
 use ll_syntax::{Kind, TextSize};
 use rayon::prelude::*;
 
 use super::refactor::{llvm, valid_files};
-
-fn offered(text: &str) -> Vec<ll_ide::completion::Completion> {
-    completions(&Document::new(text, Options::default()), TextSize::of(text)).items
-}
+use crate::support::BINARY;
 
 /// Types a line again up to the last letter of one of its words, and expects that word.
 #[test]
@@ -52,7 +49,16 @@ fn what_real_code_has_is_offered() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn llvm_knows_every_field_and_enumerator() {
-    let llvm = llvm();
+    for version in ["22", "23"] {
+        check_fields_and_enumerators(&Llvm::start(BINARY.into(), Some(version)).unwrap());
+    }
+}
+
+fn check_fields_and_enumerators(llvm: &Llvm) {
+    let offered = |text: &str| {
+        let document = Document::new(text, Options { llvm: Some(llvm.major()), ..Options::default() });
+        completions(&document, TextSize::of(text)).items
+    };
     let complaint = |text: String| match llvm.check(&text, Control::FOREGROUND).unwrap() {
         Verdict::ParseError { message, .. } => message,
         Verdict::Parsed(_) => String::new(),

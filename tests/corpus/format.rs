@@ -1,17 +1,12 @@
 //! `fmt` on public files, and on what LLVM itself prints.
 
-use ll_analysis::{Document, Options};
 use ll_llvm::{Control, Verdict};
 use rayon::prelude::*;
 
 use super::refactor::{llvm, valid_files};
 use super::{files_in, inputs};
 use crate::support::Folder;
-
-fn formatted(text: &str) -> String {
-    let document = Document::new(text, Options::default());
-    ll_ide::apply(text, &ll_ide::format(&document, document.range()).edits)
-}
+use crate::versions::newest::formatted;
 
 fn tokens(text: &str) -> Vec<&str> {
     ll_syntax::Lexer::new(text).filter(|it| it.kind != ll_syntax::Kind::Whitespace).map(|it| it.text(text)).collect()

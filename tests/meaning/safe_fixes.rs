@@ -7,7 +7,7 @@ use super::case;
 use crate::client::Client;
 use crate::support::{Folder, check};
 
-/// The newest LLVM does not have the faults of old ones, so tests of those faults need to go without.
+/// Leaves only our own checks.
 const NO_LLVM: &[&str] = &["--llvm", "none"];
 
 /// The text after `check --fix`, and the status.
@@ -72,29 +72,42 @@ fn a_float_that_would_become_zero_stays() {
 #[test]
 fn a_number_is_respelt_only_if_it_has_one_reading() {
     for constant in [
-        "float «0.1→0x3FB99999A0000000»",
         "float «0x3FB999999999999A→0x3FB99999A0000000»",
         "float «-3→-3.0»",
         "x86_fp80 «1→0xK3FFF8000000000000000»",
-        "fp128 «0.5→0xL00000000000000003FFE000000000000»",
         "i8 «0xFF→255»",
         "[2 x i8] «0→zeroinitializer»",
     ] {
         assert_eq!(assert_fixes(&format!("@g = global {constant}\n"), NO_LLVM), 0, "{constant}");
     }
     for constant in [
-        "float 1.0e50",
-        "half 0.00000001",
         "float 0x0000000000000001",
         "float 1065353216",
         "half 15360",
         "double 9007199254740993",
         "double -0",
-        "fp128 0.1",
         "i8 0x100",
         "ptr getelementptr ({ i8, i8 }, ptr null, i32 0, i64 4294967297)",
     ] {
         assert_no_safe_fix(&format!("@g = global {constant}\n"), NO_LLVM);
+    }
+}
+
+#[test]
+fn a_decimal_that_is_out_of_range_stays() {
+    for constant in ["float 1.0e50", "half 0.00000001"] {
+        assert_no_safe_fix(&format!("@g = global {constant}\n"), &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn a_decimal_is_respelt_for_an_llvm_that_does_not_round() {
+    for constant in ["float «0.1→0x3FB99999A0000000»", "fp128 «0.5→0xL00000000000000003FFE000000000000»"] {
+        assert_eq!(assert_fixes(&format!("@g = global {constant}\n"), &["--llvm", "22"]), 0, "{constant}");
+    }
+    for constant in ["float 1.0e50", "half 0.00000001", "fp128 0.1"] {
+        assert_no_safe_fix(&format!("@g = global {constant}\n"), &["--llvm", "22"]);
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod casts;
 mod dominance;
 pub(crate) mod duplicates;
 pub(crate) mod flags;
+mod floats;
 mod incomplete_types;
 mod indices;
 mod literals;
@@ -18,6 +19,7 @@ mod operands;
 mod phis;
 pub(crate) mod spelling;
 mod strings;
+mod subprograms;
 mod syntax;
 mod terminators;
 pub(crate) mod undefined;
@@ -124,6 +126,7 @@ fn walk(checker: &mut Checker, parent: Node, values_are_checked: bool) {
             Kind::Operand if !values_are_checked => {
                 values::check(checker, &Operand::new(ast::Operand(node), checker.imports));
             }
+            Kind::MetadataNode if !parent.is_broken() => subprograms::check(checker, ast::MetadataNode(node)),
             Kind::Definition => continue,
             _ => {}
         }

@@ -5,6 +5,7 @@ use num_bigint::{BigInt, BigUint};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
+use crate::float_literal::{is_new_float_form, read_float};
 use crate::imports::Imports;
 use crate::operation::{Operand, Operation, operands_of};
 use crate::ty::Type;
@@ -216,6 +217,9 @@ fn zero(ty: &Type) -> Constant {
 }
 
 fn is_valid_float(text: &str, ty: &Type) -> bool {
+    if is_new_float_form(text) {
+        return matches!(read_float(text, ty), Some(Ok(_)));
+    }
     let own_prefix = match ty {
         Type::Keyword(Keyword::Half) => Some("0xH"),
         Type::Keyword(Keyword::Bfloat) => Some("0xR"),
@@ -297,8 +301,9 @@ fn literal(ty: &Type, token: Token) -> Option<Constant> {
         (_, Some(Keyword::Zeroinitializer | Keyword::False), _) => 0,
         (_, Some(Keyword::True), _) => 1,
         (Kind::Int, _, Type::Int(bits)) => return Some(Constant::Bits(wrap(&parse_int(text)?, *bits))),
+        (Kind::Float, ..) if let Some(Ok(bits)) = read_float(text, ty) => bits,
         (Kind::Float, ..) => match text.split_at_checked(3) {
-            Some(("0xH" | "0xR" | "0xK" | "f0x", digits)) => hex(digits)?,
+            Some(("0xH" | "0xR" | "0xK", digits)) => hex(digits)?,
             Some(("0xL" | "0xM", digits)) => hex(digits)?.rotate_left(64),
             _ => respell_float(parse_double(text)?.to_bits().into(), &Type::Keyword(Keyword::Double), ty)?.0,
         },

@@ -13,19 +13,25 @@ use crate::snapshot::Snapshot;
 use crate::ty::Type;
 
 /// What holds where a data layout says nothing.
-const DEFAULTS: &str = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0";
+const DEFAULTS: &str = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128-a:0";
 
 pub struct DataLayout {
     /// The ABI alignment in bytes, by the kind's letter and the width in bits.
     alignments: BTreeMap<(u8, u64), u64>,
     /// Width in bits and alignment in bytes, by address space.
     pointers: FxHashMap<u64, (u64, u64)>,
+    /// `ve`: a vector of a width that is not listed is aligned as its element.
+    aligns_vectors_as_elements: bool,
 }
 
 impl DataLayout {
     /// Parts that do not read are left out: LLVM reports them.
     pub fn new(text: &str) -> DataLayout {
-        let mut layout = DataLayout { alignments: BTreeMap::new(), pointers: FxHashMap::default() };
+        let mut layout = DataLayout {
+            alignments: BTreeMap::new(),
+            pointers: FxHashMap::default(),
+            aligns_vectors_as_elements: text.split('-').any(|part| part == "ve"),
+        };
         for part in DEFAULTS.split('-').chain(text.split('-')) {
             let Some((&letter, _)) = part.as_bytes().split_first().filter(|(letter, _)| letter.is_ascii()) else {
                 continue;
@@ -65,6 +71,13 @@ impl DataLayout {
 
     fn pointer(&self, space: u32) -> (u64, u64) {
         *self.pointers.get(&space.into()).unwrap_or(&self.pointers[&0])
+    }
+
+    fn vector_alignment(&self, bits: u64, element_alignment: u64) -> u64 {
+        if self.aligns_vectors_as_elements && !self.alignments.contains_key(&(b'v', bits)) {
+            return element_alignment;
+        }
+        self.alignment(b'v', bits)
     }
 
     fn alignment(&self, letter: u8, bits: u64) -> u64 {
@@ -148,8 +161,9 @@ impl<'a> Layouts<'a> {
                 return Some(Layout { size: element.size.checked_mul(*length)?, offsets: [].into(), ..element });
             }
             Type::Vector { length, element, .. } => {
-                let bits = self.scalar(self.body(element))?.0.checked_mul(u64::from(*length))?;
-                (bits, self.rules.alignment(b'v', bits))
+                let (element_bits, element_alignment) = self.scalar(self.body(element))?;
+                let bits = element_bits.checked_mul(u64::from(*length))?;
+                (bits, self.rules.vector_alignment(bits, element_alignment))
             }
             _ => self.scalar(ty)?,
         };

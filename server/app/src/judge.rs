@@ -243,7 +243,12 @@ impl<'a, S: Source> Judge<'a, S> {
                 // It may be a stand-in that LLVM has died of.
                 Outcome::Died(_) if !attempt.repairs.ranges.is_empty() => return Ok(()),
                 Outcome::Died(last_words) => {
-                    return self.crash(&attempt.draft, last_words).map(|crash| found.push(crash));
+                    let crash = self.crash(&attempt.draft, last_words)?;
+                    // LLVM 23 crashes on some mistakes that we report ourselves, such as `i32 f0x3F800000`.
+                    if !self.source.read(|snapshot| verdict::is_told(snapshot, &crash, own))? {
+                        found.push(crash);
+                    }
+                    return Ok(());
                 }
             };
             if !is_repaired || !self.may_run_again() {

@@ -74,9 +74,9 @@ fn directive(p: &mut Parser) {
     if keyword == Some(Keyword::Deplibs) {
         return list(p, Kind::LBracket, Kind::RBracket, |p| p.expect(Kind::String));
     }
-    // Newer versions give module assembly its own properties, and several strings.
+    // LLVM 23 gives module assembly its own properties, and several strings.
     if keyword == Some(Keyword::Module) && p.at(Kind::LParen) {
-        attributes::arguments(p);
+        p.node(Kind::Attribute, attributes::arguments);
     }
     p.expect(Kind::String);
     while keyword == Some(Keyword::Module) && p.eat(Kind::String) {}

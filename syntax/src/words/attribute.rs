@@ -89,7 +89,7 @@ word_table!(Attribute: (u8, Versions) {
     Noinline "noinline" (FUNCTION, ALWAYS)
         "Never inline this.";
     Noipa "noipa" (FUNCTION, since(23))
-        "No analysis or change across this function's boundary.";
+        "Its callers learn nothing from its body. It may still be inlined.";
     Nomerge "nomerge" (FUNCTION, ALWAYS)
         "Calls to it must not be merged.";
     Nonlazybind "nonlazybind" (FUNCTION, ALWAYS)
@@ -181,7 +181,7 @@ word_table!(Attribute: (u8, Versions) {
     Captures "captures" (PARAMETER, since(20))
         "What the callee may keep of this pointer: its address, the right to access through it, or nothing.";
     DeadOnReturn "dead_on_return" (PARAMETER, since(21))
-        "Nothing reads this memory after the call returns.";
+        "Nothing reads this memory after the call returns. A number limits that to so many bytes.";
     DeadOnUnwind "dead_on_unwind" (PARAMETER, since(18))
         "Nothing reads this memory if the call unwinds.";
     Elementtype "elementtype" (PARAMETER, ALWAYS)

@@ -421,7 +421,7 @@ word_table!(Keyword: (Class, Versions) {
         "An obsolete list of libraries.";
     Uselistorder "uselistorder" (Class::Syntax, ALWAYS)
         "The order of a value's uses in memory, which does not change the meaning.";
-    UselistorderBb "uselistorder_bb" (Class::Syntax, ALWAYS)
+    UselistorderBb "uselistorder_bb" (Class::Syntax, until(22))
         "The order of a value's uses in memory, which does not change the meaning.";
     Type "type" (Class::Syntax, ALWAYS)
         "Gives a type a name.";

@@ -34,6 +34,7 @@ const WRAP: &[K] = &[K::Nuw, K::Nsw];
 const EXACT: &[K] = &[K::Exact];
 const MEMORY: &[K] = &[K::Atomic, K::Volatile];
 const FAST: &[K] = &[K::Fast, K::Nnan, K::Ninf, K::Nsz, K::Arcp, K::Contract, K::Afn, K::Reassoc];
+const FAST_OR_NNEG: &[K] = &[K::Fast, K::Nnan, K::Ninf, K::Nsz, K::Arcp, K::Contract, K::Afn, K::Reassoc, K::Nneg];
 
 impl Opcode {
     pub fn shape(self) -> Shape {
@@ -168,9 +169,9 @@ word_table!(Opcode: (Shape, &'static [K], Versions, Option<Versions>) {
         "Converts to an unsigned integer, toward zero. Gives poison if it does not fit.";
     FpToSi "fptosi" (Shape::Cast, &[], ALWAYS, Some(until(17)))
         "Converts to a signed integer, toward zero. Gives poison if it does not fit.";
-    UiToFp "uitofp" (Shape::Cast, &[K::Nneg], ALWAYS, Some(until(17)))
+    UiToFp "uitofp" (Shape::Cast, FAST_OR_NNEG, ALWAYS, Some(until(17)))
         "Converts an unsigned integer to floating point.";
-    SiToFp "sitofp" (Shape::Cast, &[], ALWAYS, Some(until(17)))
+    SiToFp "sitofp" (Shape::Cast, FAST, ALWAYS, Some(until(17)))
         "Converts a signed integer to floating point.";
     PtrToInt "ptrtoint" (Shape::Cast, &[], ALWAYS, Some(ALWAYS))
         "The bits of a pointer as an integer. This exposes the pointer's provenance.";

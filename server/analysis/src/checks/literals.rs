@@ -3,7 +3,7 @@
 use ll_syntax::{Keyword, Kind, Token};
 use num_bigint::{BigInt, Sign};
 
-use super::Checker;
+use super::{Checker, floats};
 use crate::constant::{
     convert_float, is_finite_and_not_zero, parse_double, parse_int, round_decimal, signed, spell_float, wrap,
 };
@@ -20,7 +20,7 @@ pub(super) fn check(checker: &mut Checker, operand: &Operand, token: Token) {
         (Kind::Int, Type::Int(bits)) => out_of_range(token, *bits),
         (Kind::Int, _) => Some(wrong_kind(token, "an integer", ty).fix(respell_integer(token, ty))),
         (Kind::Float, _) if !ty.is_float() => Some(float_for_other_type(token, ty)),
-        // Later versions round a literal themselves.
+        (Kind::Float, _) if floats::is_rounded(checker, token) => floats::out_of_reach(checker, token, ty),
         (Kind::Float, _) if !checker.llvm_is_newer() => inexact(token, ty),
         (Kind::ConstantKeyword, _) => match token.word().keyword() {
             Some(Keyword::Null) if !ty.is_pointer() && *ty != Type::Keyword(Keyword::Metadata) => {
@@ -115,7 +115,7 @@ fn inexact(token: Token, ty: &Type) -> Option<Diagnostic> {
             .fix(as_own_bits(token, digits, ty))
             .fix(nearest_to_double(token, digits, value, ty)),
         None => diagnostic
-            .note("LLVM reads a decimal as a `double`, and neither rounds nor widens it")
+            .note("before version 23, LLVM reads a decimal as a `double`, and neither rounds nor widens it")
             .fix(nearest_to_decimal(token, ty)),
     })
 }

@@ -50,9 +50,15 @@ pub(super) fn check(checker: &mut Checker, operation: &Operation) {
     let broken_rule = operation.operands.iter().enumerate().find_map(|(index, operand)| {
         let is_case_target = operation.opcode == Opcode::Switch && index % 2 == 1;
         let Rule(what, holds) = if is_case_target { &LABEL } else { leading.get(index).unwrap_or(rest) };
-        (!holds(&operand.ty) && !operand.ty.is_vague()).then(|| invalid(operation, operand, what))
+        // A later version may compute with bytes.
+        let is_known = !operand.ty.is_vague() || is_byte(&operand.ty) && !checker.llvm_is_newer();
+        (is_known && !holds(&operand.ty)).then(|| invalid(operation, operand, what))
     });
     checker.diagnostics.extend(broken_rule.or_else(|| disagreement(operation)).or_else(|| named_void(operation)));
+}
+
+fn is_byte(ty: &Type) -> bool {
+    matches!(ty.scalar(), Type::Byte(_))
 }
 
 fn invalid(operation: &Operation, operand: &Operand, what: &str) -> Diagnostic {
@@ -71,6 +77,7 @@ fn invalid(operation: &Operation, operand: &Operand, what: &str) -> Diagnostic {
         Some(twin) => diagnostic
             .note(format!("{} takes `{twin}`", ty.brief()))
             .fix(operation.syntax.flags().next().is_none().then(|| Fix::change_to(operation.opcode_range, twin))),
+        None if is_byte(ty) => diagnostic.note("a byte type only carries bits: `bitcast` it to compute with them"),
         None if matches!(opcode, Br | Select) && ty.is_int() => {
             diagnostic.note("compare it with zero first: `icmp ne`")
         }
@@ -128,7 +135,24 @@ fn named_void(operation: &Operation) -> Option<Diagnostic> {
 
 #[cfg(test)]
 mod tests {
-    use crate::checks::fixture::check;
+    use crate::checks::fixture::{check, check_with};
+
+    #[test]
+    fn bytes_are_moved_but_not_computed_with() {
+        check_with(
+            Some(23),
+            "
+define void @f(b8 %a, <2 x b8> %v, ptr %p) {
+  %b = add b8 %a, 1
+;          ^^ invalid-operand: `bitcast`
+  %c = select i1 true, b8 %a, b8 7
+  %d = insertelement <2 x b8> %v, b8 %c, i32 0
+  %e = bitcast <2 x b8> %d to i16
+  store b8 %c, ptr %p
+  ret void
+}",
+        );
+    }
 
     #[test]
     fn each_instruction_checks_its_operands() {

@@ -1,6 +1,6 @@
 //! The classes, fields and enumerators of `!DI` nodes.
 
-use ll_syntax::{Kind, ast};
+use ll_syntax::{Kind, Versions, ast};
 
 use super::place::Place;
 use super::{Completion, CompletionKind, List};
@@ -9,26 +9,29 @@ use super::{Completion, CompletionKind, List};
 const CLASSES: &[(&str, &str)] = &[
     ("DIArgList", "|"),
     ("DIAssignID", "|"),
-    ("DIBasicType", "| tag name size align encoding flags"),
+    ("DIBasicType", "| tag name scope file line size align dataSize encoding num_extra_inhabitants flags"),
     ("DICommonBlock", "scope | declaration name file line"),
     (
         "DICompileUnit",
         "language file | producer isOptimized flags runtimeVersion splitDebugFilename emissionKind enums \
-        retainedTypes globals imports macros dwoId splitDebugInlining debugInfoForProfiling nameTableKind rangesBaseAddress sysroot sdk",
+        retainedTypes globals imports macros dwoId splitDebugInlining debugInfoForProfiling nameTableKind rangesBaseAddress sysroot sdk \
+        sourceLanguageName sourceLanguageVersion dialect",
     ),
     (
         "DICompositeType",
         "tag | name scope file line baseType size align offset flags elements runtimeLang vtableHolder \
-        templateParams identifier discriminator dataLocation associated allocated rank annotations",
+        templateParams identifier discriminator dataLocation associated allocated rank annotations \
+        num_extra_inhabitants specification enumKind bitStride",
     ),
     (
         "DIDerivedType",
-        "tag baseType | name scope file line size align offset flags extraData dwarfAddressSpace annotations",
+        "tag baseType | name scope file line size align offset flags extraData dwarfAddressSpace annotations ptrAuthKey \
+        ptrAuthIsAddressDiscriminated ptrAuthExtraDiscriminator ptrAuthIsaPointer ptrAuthAuthenticatesNullValues",
     ),
     ("DIEnumerator", "name value | isUnsigned"),
     ("DIExpression", "|"),
     ("DIFile", "filename directory | checksumkind checksum source"),
-    ("DIFixedPointType", "| tag name size align encoding flags kind factor numerator denominator"),
+    ("DIFixedPointType", "| tag name scope file line size align encoding flags kind factor numerator denominator"),
     ("DIGenericSubrange", "| count lowerBound upperBound stride"),
     (
         "DIGlobalVariable",
@@ -36,11 +39,11 @@ const CLASSES: &[(&str, &str)] = &[
     ),
     ("DIGlobalVariableExpression", "var expr |"),
     ("DIImportedEntity", "tag scope | entity file line name elements"),
-    ("DILabel", "scope name file line |"),
+    ("DILabel", "scope name file line | column isArtificial coroSuspendIdx"),
     ("DILexicalBlock", "scope | file line column"),
     ("DILexicalBlockFile", "scope discriminator | file"),
     ("DILocalVariable", "scope | name arg file line type flags align annotations"),
-    ("DILocation", "scope | line column inlinedAt isImplicitCode"),
+    ("DILocation", "scope | line column inlinedAt isImplicitCode atomGroup atomRank"),
     ("DIMacro", "type name | line value"),
     ("DIMacroFile", "file | type line nodes"),
     ("DIModule", "scope name | configMacros includePath apinotes file line isDecl"),
@@ -49,8 +52,8 @@ const CLASSES: &[(&str, &str)] = &[
     ("DIStringType", "| tag name stringLength stringLengthExpression stringLocationExpression size align encoding"),
     (
         "DISubprogram",
-        "| name linkageName scope file line type scopeLine containingType virtuality virtualIndex thisAdjustment \
-        flags spFlags unit templateParams declaration retainedNodes thrownTypes annotations targetFuncName",
+        "type | name linkageName scope file line scopeLine containingType virtuality virtualIndex thisAdjustment \
+        flags spFlags unit templateParams declaration retainedNodes thrownTypes annotations targetFuncName keyInstructions",
     ),
     ("DISubrange", "| count lowerBound upperBound stride"),
     ("DISubrangeType", "| name file line scope baseType size align flags lowerBound upperBound stride bias"),
@@ -91,6 +94,14 @@ const ENUMERATORS: &[(&str, &str, &str)] = &[
         "normal program nocall pass_by_reference pass_by_value BORLAND_stdcall BORLAND_thiscall BORLAND_msfastcall \
         LLVM_vectorcall LLVM_Win64 LLVM_X86_64SysV LLVM_AAPCS LLVM_AAPCS_VFP LLVM_Swift",
     ),
+    (
+        "sourceLanguageName",
+        "DW_LNAME_",
+        "Ada Assembly C C_plus_plus C_sharp Cobol D Fortran GLSL Go Haskell HLSL Java Julia Kotlin Mojo ObjC \
+        ObjC_plus_plus OCaml OpenCL_C Pascal Python Ruby Rust Swift SYCL Zig",
+    ),
+    ("dialect", "DW_LLVM_LANG_DIALECT_", "simt tile"),
+    ("enumKind", "DW_APPLE_ENUM_KIND_", "Closed Open"),
     ("virtuality", "DW_VIRTUALITY_", "none virtual pure_virtual"),
     (
         "flags",
@@ -112,7 +123,8 @@ const ENUMERATORS: &[(&str, &str, &str)] = &[
     ("DIMacro.type DIMacroFile.type", "DW_MACINFO_", "define undef start_file"),
     (
         "isOptimized isLocal isDefinition isUnsigned isDecl isImplicitCode exportSymbols defaulted splitDebugInlining \
-        debugInfoForProfiling rangesBaseAddress",
+        debugInfoForProfiling rangesBaseAddress isArtificial keyInstructions ptrAuthIsAddressDiscriminated \
+        ptrAuthIsaPointer ptrAuthAuthenticatesNullValues",
         "",
         "true false",
     ),
@@ -152,6 +164,9 @@ pub(super) fn complete(place: &Place, list: &mut List) {
     let may_be_class = place.allows('!') && (place.sigil().is_some() || !wants_word(place));
     if may_be_class && place.takes("!DIFile", Kind::MetadataClass) {
         for (class, fields) in CLASSES.iter().filter(|it| it.0 != "DIArgList" || place.function.is_some()) {
+            if !place.has(Versions::of_debug_node(class)) {
+                continue;
+            }
             let required: Vec<_> =
                 fields.split_whitespace().take_while(|it| *it != "|").map(|it| format!("{it}: ‹›")).collect();
             let inside = if required.is_empty() { "‹›".to_owned() } else { required.join(", ") };
@@ -172,6 +187,9 @@ pub(super) fn complete(place: &Place, list: &mut List) {
         let (required, optional) = fields.split_once('|').unwrap_or_default();
         for (names, rank) in [(required, 0), (optional, 1)] {
             for name in names.split_whitespace().filter(|name| !written.iter().any(|it| it == name)) {
+                if !place.has(Versions::of_debug_field(&class, name)) {
+                    continue;
+                }
                 list.offer(name, || {
                     Some(Completion::new(name, CompletionKind::Field, rank).template(format!("{name}: ")))
                 });

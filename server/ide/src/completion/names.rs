@@ -184,11 +184,16 @@ fn constants(place: &Place, list: &mut List, slot: &Slot) {
             ("bitcast", " (‹i8* @global› to ‹i32*›)"),
         ],
         Type::Int(_) => &[("ptrtoint", " (ptr ‹@global› to ‹i64›)")],
-        Type::Array { element, .. } if **element == Type::Int(8) => &[("c", "\"‹›\"")],
+        Type::Array { element, .. } if matches!(**element, Type::Int(8) | Type::Byte(8)) => &[("c", "\"‹›\"")],
         _ => &[],
     };
     for (word, rest) in expressions {
         list.offer(word, || Some(Completion::new(*word, CompletionKind::Opcode, 6).template(format!("{word}{rest}"))));
+    }
+    if slot.ty.is_float() && !words.is_empty() && place.has(ll_syntax::Versions::NEW_FLOAT_LITERALS) {
+        for literal in ["+inf", "-inf", "+qnan"] {
+            list.offer(literal, || Some(Completion::new(literal, CompletionKind::Constant, 2)));
+        }
     }
     for word in words.iter().filter(|&&word| place.knows(Word::Keyword(word))) {
         let item = Completion::new(word.text(), CompletionKind::Constant, 1);

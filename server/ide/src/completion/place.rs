@@ -99,7 +99,12 @@ impl<'a> Place<'a> {
 
     /// Whether a keyword, opcode or attribute exists in the chosen LLVM.
     pub fn knows(&self, word: Word) -> bool {
-        word.versions().contains(self.snapshot.llvm().unwrap_or(ll_syntax::NEWEST_KNOWN_LLVM))
+        self.has(word.versions())
+    }
+
+    /// Whether the chosen LLVM is one of these.
+    pub fn has(&self, versions: ll_syntax::Versions) -> bool {
+        versions.contains(self.snapshot.llvm().unwrap_or(ll_syntax::NEWEST_KNOWN_LLVM))
     }
 
     pub fn imports(&self) -> &'a Imports {

@@ -47,6 +47,29 @@ fn opcodes_start_an_instruction() {
 }
 
 #[test]
+fn what_llvm_23_has_brought_is_offered_only_for_it() {
+    for (text, word) in [
+        ("declare void @f() denormal_fp", "denormal_fpenv"),
+        ("declare void @f() prefa", "prefalign"),
+        ("declare void @f() memory(target", "target_mem:"),
+        ("@g = global b", "b8"),
+        ("@g = global float ", "+inf"),
+        ("!0 = !DIBasicType(", "scope"),
+        ("!0 = distinct !DICompileUnit(", "dialect"),
+        ("define void @f() {\n  %x = sitofp n", "nsz"),
+        ("define void @f() {\n  %x = atomicrmw ", "elementwise"),
+    ] {
+        for llvm in [22, 23] {
+            let document =
+                ll_analysis::Document::new(text, ll_analysis::Options { llvm: Some(llvm), ..Default::default() });
+            let found = completions(&document, ll_syntax::TextSize::of(text)).items;
+            assert_eq!(found.iter().any(|it| it.label == word), llvm == 23, "{text} for {llvm}");
+        }
+    }
+    check("declare void @f() denormal_fpenv(ieee|p¦)", "", "positivezero preservesign", "ptr");
+}
+
+#[test]
 fn only_the_flags_and_predicates_of_the_opcode() {
     check(&in_body("%x = add ¦"), "", "nuw nsw i32", "exact fast eq inbounds");
     check(&in_body("%x = add nuw ¦"), "", "nsw", "nuw");

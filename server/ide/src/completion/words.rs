@@ -1,7 +1,7 @@
 //! Opcodes, flags, attributes, types and the other keywords.
 
 use ll_analysis::predicates;
-use ll_syntax::{Attribute, Class, Keyword, Kind, Node, Opcode, Shape, Word, ast};
+use ll_syntax::{Attribute, Class, Keyword, Kind, Node, Opcode, Shape, Versions, Word, ast};
 
 use super::forms::{forms, plain};
 use super::place::{Place, Reading};
@@ -26,6 +26,7 @@ const ARGUMENTS: &[(&[&str], &str)] = &[
     (&["allocsize"], "(‹0›)"),
     (&["allockind"], "(\"‹alloc›\")"),
     (&["memory", "captures"], "(‹none›)"),
+    (&["denormal_fpenv"], "(‹preservesign›)"),
     (&["nofpclass"], "(‹nan›)"),
     (&["range"], "(‹i32› ‹0›, ‹1›)"),
     (&["initializes"], "((‹0›, ‹8›))"),
@@ -37,7 +38,8 @@ const ARGUMENTS: &[(&[&str], &str)] = &[
 
 /// The words inside the parentheses of an attribute.
 const INNER_WORDS: &[(&str, &str)] = &[
-    ("memory", "none read write readwrite argmem: inaccessiblemem:"),
+    ("memory", "none read write readwrite argmem: inaccessiblemem: errnomem: target_mem: target_mem0: target_mem1:"),
+    ("denormal_fpenv", "ieee preservesign positivezero dynamic float:"),
     ("captures", "none address address_is_null provenance read_provenance ret:"),
     ("nofpclass", "all nan snan qnan inf ninf pinf norm nnorm pnorm sub nsub psub zero nzero pzero"),
     ("thread_local", "localdynamic initialexec localexec"),
@@ -46,7 +48,10 @@ const INNER_WORDS: &[(&str, &str)] = &[
 
 fn offer(place: &Place, list: &mut List, text: &'static str, kind: CompletionKind, rank: u8) {
     list.offer(text, || {
-        let word = Some(Word::of(text)).filter(|&word| place.knows(word))?;
+        let word = Word::of(text);
+        if !place.knows(word) || !place.has(Versions::of_argument(text.trim_end_matches(':'))) {
+            return None;
+        }
         let arguments = ARGUMENTS.iter().find(|(words, _)| words.contains(&text));
         let template = arguments.map(|(_, arguments)| format!("{text}{arguments}"));
         Some(Completion { template, explanation: word.explanation(), ..Completion::new(text, kind, rank) })
@@ -147,6 +152,7 @@ pub(super) fn flags(place: &Place, list: &mut List) {
             let unused = opcode
                 .flags()
                 .iter()
+                .filter(|&&it| place.has(opcode.flag_versions(it)))
                 .filter(|&&it| it != Keyword::Inrange && !earlier.iter().any(|other| other == it.text()));
             unused.for_each(|flag| offer(place, list, flag.text(), CompletionKind::Keyword, 2));
         }
@@ -192,6 +198,7 @@ fn attribute_words(owner: Node, attribute: Node) -> Vec<&'static str> {
         Kind::Header => vec![
             attributes(Attribute::fits_function),
             keywords(&[UnnamedAddr, LocalUnnamedAddr, Addrspace, Section, Comdat, Gc, Personality, Prefix, Prologue]),
+            keywords(&[Prefalign]),
         ],
         Kind::GlobalDef if is_before_type => vec![
             classes(&prefix[..4]),
@@ -345,5 +352,7 @@ pub(super) fn types(place: &Place, list: &mut List) {
         list.offer(word, || Some(Completion { rank: (1, order), ..item }));
     }
     let others = of_class(Class::Type).map(Keyword::text).chain(["i1", "i8", "i16", "i32", "i64", "i128"]);
+    let bytes: &[&str] = if place.has(Versions::BYTE_TYPE) { &["b8", "b16", "b32", "b64"] } else { &[] };
+    let others = others.chain(bytes.iter().copied());
     others.filter(|_| required.is_empty()).for_each(|word| offer(place, list, word, CompletionKind::Type, 4));
 }

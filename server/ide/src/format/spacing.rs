@@ -63,6 +63,7 @@ pub(super) fn between(previous: Option<Placed>, next: Placed, opens: Option<Kind
         (_, LParen) => space_if(matches!(after, FunctionType | ConstantExpr | SpecialValue)),
         (Eq | Bar, _) if before == Attribute => Gap::None,
         (_, Eq | Bar) if after == Attribute => Gap::None,
+        (_, String) if after == Kind::Directive && is_list_of_strings(next.parent) => Gap::Line(4),
         (_, String) if after == StringValue => Gap::None,
         (_, Word) if after == Instruction => match (next.token.text(), opcode()) {
             ("to", Some(Opcode::Invoke | Opcode::CallBr)) | (_, Some(Opcode::LandingPad)) => Gap::Line(CLAUSE),
@@ -70,6 +71,13 @@ pub(super) fn between(previous: Option<Placed>, next: Placed, opens: Option<Kind
         },
         _ => Gap::Space,
     }
+}
+
+/// `module asm` with properties or several strings, as LLVM 23 prints it. Earlier versions have only the short form.
+fn is_list_of_strings(directive: Node) -> bool {
+    let mut strings = directive.tokens().filter(|token| token.kind() == Kind::String);
+    let is_assembly = directive.tokens().next().is_some_and(|first| first.text() == "module");
+    is_assembly && (strings.nth(1).is_some() || directive.node(Kind::Attribute).is_some())
 }
 
 /// A case follows the opening bracket or the block of the case before.

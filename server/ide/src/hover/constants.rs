@@ -12,7 +12,10 @@ pub(super) fn value(place: &Place) -> Option<Vec<Paragraph>> {
     let text = match (token.kind(), parent.kind()) {
         (Kind::String, Kind::StringValue) => string(token),
         (Kind::Int | Kind::Float, Kind::Operand) => {
-            let ty = Operand::at(place.path, imports)?.ty;
+            let ty = match Operand::at(place.path, imports)?.ty {
+                Type::Byte(bits) => Type::Int(bits),
+                ty => ty,
+            };
             forms(&Constant::of(&ty, Element::Token(token), imports)?, &ty)?
         }
         (Kind::Opcode, Kind::ConstantExpr) => {
@@ -61,6 +64,7 @@ mod tests {
 
     #[test]
     fn integers_of_any_width() {
+        check("@g = global b8 ¦-1", &["`-1` signed, `255` unsigned, `0xFF`"]);
         check("@g = global i8 ¦-1", &["`-1` signed, `255` unsigned, `0xFF`"]);
         check(
             "define void @f() { add i72 0, ¦-2 }",
@@ -75,6 +79,13 @@ mod tests {
             ("bfloat ¦0xRC000", "`-2.0`"),
             ("float ¦0x3FC99999A0000000", "`0.2` as `float`, with the bits `0x3E4CCCCD`"),
             ("double ¦0x7FF0000000000000", "`inf`"),
+            ("float ¦2.000000e-01", "`0.2` as `float`, with the bits `0x3E4CCCCD`"),
+            ("float ¦f0x3F800001", "`1.0000001`"),
+            ("float ¦-0x1.8p1", "`-3.0`"),
+            ("half ¦-inf", "`-inf` as `half`, with the bits `0xFC00`"),
+            ("float ¦+snan(0x5)", "`NaN` as `float`, with the bits `0x7F800005`"),
+            ("fp128 ¦0.1", "`0.1"),
+            ("ppc_fp128 ¦0.1", "`0.1 + -5.551115123125783e-18`"),
             ("x86_fp80 ¦0xK4000A000000000000000", "`2.5`"),
             ("fp128 ¦0xL00000000000000003FFE000000000000", "`0.5`"),
             ("ppc_fp128 ¦0xM3FF00000000000003C90000000000000", "`1.0 + 5.551115123125783e-17`"),

@@ -20,6 +20,7 @@ fn explain(piece: &str) -> Option<String> {
     match piece {
         "e" => return Some("little-endian".to_owned()),
         "E" => return Some("big-endian".to_owned()),
+        "ve" => return Some("vectors are aligned as their elements, unless their width is listed".to_owned()),
         "m:e" => return mangling("ELF"),
         "m:o" => return mangling("Mach-O"),
         "m:w" => return mangling("Windows COFF"),
@@ -51,14 +52,38 @@ fn explain(piece: &str) -> Option<String> {
         ("a", [_, abi, more @ ..]) => format!("aggregates are at least {}", aligned(*abi, more.first())),
         (_, [space, width, abi, more @ ..]) if letters.starts_with('p') => {
             let index = more.get(1).map_or(String::new(), |bits| format!("; their offsets have {bits} bits"));
-            format!("pointers in address space {space} have {width} bits, {}{index}", aligned(*abi, more.first()))
+            let flags: String = letters[1..].chars().map(pointer_flag).collect::<Option<_>>()?;
+            let alignment = aligned(*abi, more.first());
+            format!("pointers in address space {space} have {width} bits, {alignment}{index}{flags}")
         }
+        _ => return None,
+    })
+}
+
+fn pointer_flag(letter: char) -> Option<&'static str> {
+    Some(match letter {
+        'u' => "; their bits may change at any time",
+        'e' => "; they have state that is not in their bits",
+        'z' => "; null is all zeros",
+        'o' => "; null is all ones",
         _ => return None,
     })
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn vectors_may_follow_their_elements_and_null_may_be_ones() {
+        let layout = "target datalayout = \"ve-v256:256-po5:32:32\"\n";
+        crate::hover::check(&layout.replace("ve", "¦ve"), &["- `ve`: vectors are aligned as", "null is all ones"]);
+        for (ty, alignment) in [("<4 x i32>", "16 bytes, aligned to 4"), ("<8 x i32>", "32 bytes, aligned to 32")] {
+            crate::hover::check(
+                &format!("{layout}@g = external global ¦{ty}"),
+                &[&format!("`{ty}` takes {alignment}")],
+            );
+        }
+    }
+
     #[test]
     fn each_piece_gets_a_line() {
         crate::hover::check(

@@ -37,6 +37,7 @@ fn place(location: &str) -> Option<&'static str> {
         "argmem" => "memory that its pointer arguments lead to",
         "inaccessiblemem" => "memory that the module cannot reach",
         "errnomem" => "`errno`",
+        "target_mem" => "the target's hidden state",
         "target_mem0" => "the target's first kind of hidden state",
         "target_mem1" => "the target's second kind of hidden state",
         _ => return None,
@@ -50,6 +51,7 @@ mod tests {
     #[test]
     fn effects_are_put_in_words() {
         check("declare void @f() mem¦ory(none)", &["Does not touch any memory."]);
+        check("declare void @f() mem¦ory(target_mem: read)", &["Only reads the target's hidden state."]);
         check(
             "declare void @f() memory(read, arg¦mem: write)",
             &["Only writes memory that its pointer arguments lead to. Only reads any other memory."],

@@ -1,11 +1,14 @@
 //! Opcodes, attributes and keywords in words.
 
-use ll_syntax::{Class, Kind, Opcode, Shape, Word, ast};
+use ll_syntax::{Attribute, Class, Kind, Node, Opcode, Shape, Token, Word, ast};
 
 use super::{Paragraph, Place, reference};
 
 pub(super) fn explanation(place: &Place) -> Option<Vec<Paragraph>> {
     let (token, parent) = (place.token, *place.path.last()?);
+    if let Some((text, anchor)) = outside_the_tables(token, parent) {
+        return Some(vec![Paragraph::Prose(format!("{text} Needs LLVM 23 or later. {}", reference(anchor)))]);
+    }
     let is_word =
         matches!(token.kind(), Kind::Word | Kind::Opcode | Kind::Flag | Kind::TypeKeyword | Kind::ConstantKeyword);
     // The words inside `memory(…)`, a debug node or a summary mean other things.
@@ -27,6 +30,27 @@ pub(super) fn explanation(place: &Place) -> Option<Vec<Paragraph>> {
     let predicate = predicate.and_then(|it| Some(format!(" `{}`: {}", it.word().keyword()?, it.word().explanation()?)));
     let text = format!("{}{}{versions}", word.explanation()?, predicate.unwrap_or_default());
     Some(vec![Paragraph::Prose(format!("{text} {}", reference(&anchor(word, opcode))))])
+}
+
+/// With the anchor in the reference.
+fn outside_the_tables(token: Token, parent: Node) -> Option<(&'static str, &'static str)> {
+    if token.kind() == Kind::SizedType && token.text().starts_with('b') {
+        let text = "Raw bits of memory, which may hold a pointer or be poison in part. `bitcast` gives them a meaning.";
+        return Some((text, "byte-type"));
+    }
+    if ast::Attribute::cast(parent)?.word() != Word::Attribute(Attribute::DenormalFpenv) {
+        return None;
+    }
+    let text = match token.text() {
+        "ieee" => "Subnormal numbers are kept.",
+        "preservesign" => "A subnormal number becomes a zero of the same sign.",
+        "positivezero" => "A subnormal number becomes a positive zero.",
+        "dynamic" => "What becomes of a subnormal number is set at run time.",
+        "|" => "The mode before the bar is for results, and the one after it for inputs.",
+        "float" => "The modes that follow are for `float` alone.",
+        _ => return None,
+    };
+    Some((text, "function-attributes"))
 }
 
 fn anchor(word: Word, opcode: Option<Opcode>) -> String {
@@ -70,6 +94,8 @@ mod tests {
         );
         check("declare void @f(ptr no¦alias)", &["Memory written through", "#parameter-attributes"]);
         check("@g = external global p¦tr", &["A pointer.", "takes 8 bytes"]);
+        check("@g = external global b¦8", &["Raw bits of memory", "LLVM 23", "takes 1 byte"]);
+        check("declare void @f() denormal_fpenv(ieee|dyn¦amic)", &["What becomes of a subnormal number is set"]);
         check("declare void @f(ptr captures(no¦ne))", &[]);
     }
 }

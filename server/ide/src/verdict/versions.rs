@@ -1,11 +1,10 @@
 //! Explains a parse error that is due to syntax too new or too old for the chosen LLVM.
 
-use ll_analysis::{Code, Diagnostic, Snapshot};
-use ll_syntax::{
-    Attribute, Class, Element, Keyword, Kind, Node, Opcode, TextRange, TextSize, Token, Versions, Word, ast,
-};
+use ll_analysis::{Code, Diagnostic, Edit, Fix, Snapshot, is_new_float_form};
+use ll_syntax::{Attribute, Element, Keyword, Kind, Node, Opcode, TextRange, TextSize, Token, Versions, Word, ast};
 
 use super::Installed;
+use super::messages::printable;
 use crate::cursor::statement_at;
 
 pub(crate) const NUMBERING_GAP: &str = "a gap in the numbering";
@@ -51,35 +50,47 @@ pub(super) fn explain(
     let Feature { range, name, versions } = at_token.filter(|it| !it.versions.contains(llvm)).or_else(in_statement)?;
     let age = if llvm < versions.first { "new" } else { "old" };
     let diagnostic = Diagnostic::new(Code::LlvmVersion, range, format!("{name} is too {age} for LLVM {llvm}"));
-    Some(diagnostic.note(format!("it needs {versions}. {}", advice(snapshot, versions, installed))))
+    let fix = statement_at(&tree, offset).and_then(remove_use_list_order);
+    Some(diagnostic.note(format!("it needs {versions}. {}", advice(snapshot, versions, installed))).fix(fix))
 }
 
 fn collect(node: Node, features: &mut Vec<Feature>) {
     for child in node.children() {
         match child {
-            Element::Node(inner) => collect(inner, features),
+            Element::Node(inner) => {
+                features.extend(debug_field(node, inner));
+                collect(inner, features);
+            }
             Element::Token(token) => features.extend(feature(node, token)),
         }
     }
 }
 
 fn feature(parent: Node, token: Token) -> Option<Feature> {
-    let has_arguments = parent.token(Kind::LParen).is_some();
+    let has_arguments = parent.kind() == Kind::Attribute && parent.token(Kind::LParen).is_some();
     let opcode = ast::Operation::cast(parent).and_then(ast::Operation::opcode);
     let (name, versions) = match (token.kind(), token.word(), opcode) {
         (Kind::Hash, ..) => ("a debug record".to_owned(), Versions::since(19)),
-        (Kind::SizedType, ..) if token.text().starts_with('b') => ("the byte type".to_owned(), Versions::since(23)),
-        (Kind::Float, ..) if token.text().contains(['n', 'p']) || token.text().starts_with('f') => {
-            ("this form of floating-point literal".to_owned(), Versions::since(23))
+        (Kind::SizedType, ..) if token.text().starts_with('b') => ("the byte type".to_owned(), Versions::BYTE_TYPE),
+        (Kind::Float, ..) if is_new_float_form(token.text()) => {
+            ("this form of floating-point literal".to_owned(), Versions::NEW_FLOAT_LITERALS)
         }
-        (Kind::MetadataClass, ..) => (
-            format!("`{}`", token.text()),
-            Versions::since(match token.text() {
-                "!DIAssignID" => 16,
-                "!DISubrangeType" | "!DIFixedPointType" => 21,
-                _ => return None,
-            }),
-        ),
+        (Kind::MetadataClass, ..) => (format!("`{}`", token.text()), Versions::of_debug_node(&token.text()[1..])),
+        // Only the properties of module assembly have no word before them.
+        (Kind::LParen, ..) if has_arguments && parent.range().start() == token.range().start() => {
+            ("`module asm(…)`".to_owned(), Versions::since(23))
+        }
+        (Kind::String, ..) if parent.kind() == Kind::Directive && parent.has_keyword(Keyword::Module) => {
+            if parent.token(Kind::String)?.range() == token.range() {
+                return None;
+            }
+            ("`module asm` with several strings".to_owned(), Versions::since(23))
+        }
+        (Kind::String, ..) if parent.kind() == Kind::Directive && parent.has_keyword(Keyword::Datalayout) => {
+            let is_new = |part: &&str| *part == "ve" || part.starts_with('p') && part.contains(['z', 'o']);
+            let part = printable(token.unquoted().split('-').find(is_new)?);
+            (format!("`{part}` in a data layout"), Versions::since(23))
+        }
         (Kind::String, ..) if ast::Attribute::cast(parent)?.word() == Word::Keyword(Keyword::Addrspace) => {
             ("a symbolic address space".to_owned(), Versions::since(16))
         }
@@ -93,19 +104,17 @@ fn feature(parent: Node, token: Token) -> Option<Feature> {
         (_, Word::Attribute(Attribute::Uwtable), _) if has_arguments => {
             ("`uwtable(…)`".to_owned(), Versions::since(15))
         }
-        (Kind::Flag, Word::Keyword(flag), Some(opcode)) if let Some(first) = first_with_flag(opcode, flag) => {
-            (format!("`{flag}` on `{opcode}`"), Versions::since(first))
+        (_, Word::Attribute(Attribute::DeadOnReturn), _) if has_arguments => {
+            ("`dead_on_return(…)`".to_owned(), Versions::since(23))
         }
-        (Kind::FieldName, ..) if parent.kind() == Kind::Attribute => (
-            format!("`{}`", token.text()),
-            Versions::since(match token.text() {
-                "errnomem" => 21,
-                "target_mem0" | "target_mem1" => 22,
-                _ => return None,
-            }),
-        ),
+        (Kind::Flag, Word::Keyword(flag), Some(opcode)) if opcode.flag_versions(flag) != flag.versions() => {
+            (format!("`{flag}` on `{opcode}`"), opcode.flag_versions(flag))
+        }
+        (Kind::FieldName, ..) if parent.kind() == Kind::Attribute => {
+            (format!("`{}`", token.text()), Versions::of_argument(token.text()))
+        }
         (Kind::Word | Kind::Opcode | Kind::Flag | Kind::TypeKeyword, word, _) => {
-            let arguments = if parent.kind() == Kind::Attribute && has_arguments { "(…)" } else { "" };
+            let arguments = if has_arguments { "(…)" } else { "" };
             (format!("`{}{arguments}`", token.text()), word.versions())
         }
         _ => return None,
@@ -113,22 +122,22 @@ fn feature(parent: Node, token: Token) -> Option<Feature> {
     Some(Feature { range: token.range(), name, versions })
 }
 
-/// For flags that an opcode got later than the word came.
-fn first_with_flag(opcode: Opcode, flag: Keyword) -> Option<u32> {
-    match (opcode, flag) {
-        (Opcode::Trunc | Opcode::GetElementPtr, Keyword::Nuw | Keyword::Nsw) | (Opcode::UiToFp, Keyword::Nneg) => {
-            Some(19)
-        }
-        (Opcode::FpTrunc | Opcode::FpExt, _) if flag.class() == Class::FastMath => Some(20),
-        (Opcode::UiToFp | Opcode::SiToFp, _) if flag.class() == Class::FastMath => Some(23),
-        _ => None,
-    }
+fn debug_field(node: Node, field: Node) -> Option<Feature> {
+    let (class, name) = (ast::MetadataNode::cast(node)?.class()?.text(), field.token(Kind::FieldName)?);
+    let versions = Versions::of_debug_field(&class[1..], name.text());
+    Some(Feature { range: name.range(), name: format!("`{}` in `{class}`", name.text()), versions })
+}
+
+/// The order of uses does not change what a program means.
+fn remove_use_list_order(statement: Node) -> Option<Fix> {
+    let fix = || Fix::new("Remove the directive", [Edit::Delete(statement.range())]).keeping_meaning(true);
+    (statement.has_keyword(Keyword::UselistorderBb) && !statement.is_broken()).then(fix)
 }
 
 /// What `!llvm.ident` says has made the file.
 fn producer(snapshot: &Snapshot) -> Option<String> {
     let node = super::listed_nodes(snapshot, "llvm.ident").into_iter().next()?;
-    Some(super::messages::printable(snapshot.slice(node.range).split('"').nth(1)?))
+    Some(printable(snapshot.slice(node.range).split('"').nth(1)?))
 }
 
 fn advice(snapshot: &Snapshot, versions: Versions, installed: Installed) -> String {
