@@ -111,7 +111,7 @@ fn settings_apply_and_options_win() {
     client.refuses("assembly", "@main", json!({ "options": { "optimization": "9" } }), "cannot be `9`");
 
     let folder = Folder::with(&[]);
-    client.view("compile", "@square", json!({ "output": folder.path("a.s"), "options": { "emit": "asm" } }));
+    client.view("compile", "@square", json!({ "output": folder.path("a.s") }));
     let written = String::from_utf8(folder.read("a.s")).unwrap();
     assert!(written.contains("mul\tw0") && !written.contains("main"), "{written}");
 }

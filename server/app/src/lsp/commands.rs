@@ -26,7 +26,7 @@ use super::uris;
 use crate::bitcode::Input;
 use crate::compile::Compilation;
 use crate::compile::output::{
-    check_output, default_output, function_output, stale_output_notice, unique_function_name,
+    check_output, default_output, emit_for, function_output, stale_output_notice, unique_function_name,
 };
 use crate::files;
 use crate::judge::Source;
@@ -114,8 +114,12 @@ pub async fn compile(
     arguments: ModuleArguments,
     token: Option<ProgressToken>,
 ) -> Result<Value> {
-    let ((module, offset), options) = (arguments.module(session)?, session.compile_options(&arguments.options)?);
+    let ((module, offset), mut options) = (arguments.module(session)?, session.compile_options(&arguments.options)?);
     let (input, name) = (file_path(&arguments.uri), file_name(&arguments.uri));
+    // Editors send the default of a setting as if it were chosen.
+    if arguments.options["emit"].is_null() && options.emit == ll_llvm::Emit::Object {
+        options.emit = emit_for(None, arguments.output.as_deref());
+    }
     let emit = options.emit;
     // Before the first wait, so that this is the text that the user saw when asking.
     let (function, compilation) = module.read(|it| -> Result<_> {
