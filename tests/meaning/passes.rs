@@ -81,6 +81,19 @@ fn the_settings_for_compiling_never_reach_the_text() {
 }
 
 #[test]
+fn a_result_for_a_processor_that_only_the_settings_name_is_not_applied() {
+    let text = "target triple = \"x86_64-linux-gnu\"\n\
+                define i32 @wide() \"target-features\"=\"+avx2\" {\n  ret i32 1\n}\n\
+                define i32 @f() {\n  %r = call i32 @wide()\n  ret i32 %r\n}\n";
+    let settings = json!({ "compile": { "cpu": "haswell" } });
+    let mut client = Client::with(json!({ "workspace": { "applyEdit": true } }), settings);
+    client.open(text);
+    let view = client.view("optimize", "@f(", json!({ "passes": "inline" }));
+    assert!(view["after"].as_str().unwrap().contains("ret i32 1"), "{view}");
+    client.refuses("optimize", "@f(", json!({ "passes": "inline", "apply": true }), "only for the settings");
+}
+
+#[test]
 fn an_alias_is_the_same_memory_as_its_variable() {
     let text = case("apply-splits-an-alias.ll");
     assert_eq!(run(&applied(&text, "main", "gvn"), &[]).0, 2);

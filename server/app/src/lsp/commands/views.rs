@@ -150,17 +150,26 @@ pub async fn optimize(session: &Arc<Session>, arguments: ViewArguments) -> Resul
     ensure!(!passes.is_empty(), "name the passes to run, such as `instcombine` or `default<O2>`");
     let (sender, edits) = std::sync::mpsc::channel();
     let view = with_llvm(session, arguments, move |subject, builder, options, control| {
-        let options = CompileOptions { target: own_target(options.target), keeps_processors: true, ..options };
-        // The original goes through LLVM too, so that the two differ only in what the passes have done.
-        let run = |passes| {
-            let options = CompileOptions { emit: Emit::Text, optimization: None, passes, ..options.clone() };
+        let run = |passes, target| {
+            let options =
+                CompileOptions { target, emit: Emit::Text, optimization: None, passes, keeps_processors: true };
             let purpose = Purpose::Passes { with_callees: needs_callees(&builder.llvm, &options, control)? };
             let (standalone, printed) = subject.build(builder, purpose, options, control)?;
             let result = subject.module.read(|it| Transplant::new(it, &subject.function, &standalone, &printed))?;
             result.context("the passes have removed or renamed the function")
         };
-        let (after, before) = (run(Some(passes.clone()))?, run(None)?);
+        let target = own_target(options.target);
+        let after = run(Some(passes.clone()), target.clone())?;
+        // The original goes through LLVM too, so that the two differ only in what the passes have done.
+        let before = run(None, target.clone())?;
         if applies && after.text() != before.text() {
+            if target.is_chosen() {
+                ensure!(
+                    after.text() == run(Some(passes.clone()), TargetOptions::default())?.text(),
+                    "cannot apply the result: it holds only for the settings `compile.cpu` and `compile.features`; \
+                     clear them, or give the function its own \"target-cpu\""
+                );
+            }
             _ = sender.send(subject.edit(builder, &before, &after, control).context("cannot apply the result")?);
         }
         Ok(json!({ "before": before.text(), "after": after.text() }))
