@@ -128,13 +128,31 @@ declare <2 x i8> @llvm.masked.load.v2i8.p0(ptr, i32, <2 x i1>, <2 x i8>)";
 }
 
 #[test]
-fn an_own_error_on_text_that_llvm_accepts_is_withdrawn() {
-    // LLVM numbers a global whose name is empty, and we do not.
-    let text = "@\"\" = global i8 0\n@p = global ptr @0\n";
-    assert_findings(text, &["--llvm", "none"], &[(2, "undefined-global")]);
+fn a_global_with_an_empty_name_takes_the_next_number() {
+    let text = "@0 = global i8 0\n@\"\" = global i8 1\ndeclare void @\"\"()\n@p = global [2 x ptr] [ptr @1, ptr @2]\n";
+    assert_findings(text, &["--llvm", "none"], &[]);
     assert_findings(text, &[], &[]);
 
-    let mut client = Client::start();
+    let mut client = Client::with(json!({}), json!({ "llvm": "none" }));
+    client.open(text);
+    client.diagnostics(&[]);
+    client.replace("@0 = global i8 0", "");
+    client.diagnostics(&["undefined-global"]);
+    assert_eq!(client.at("textDocument/definition", "@1")[0]["range"]["start"]["line"], 2);
+}
+
+/// No such text is known, so an `llvm-as` that accepts everything stands in for a newer one.
+#[cfg(unix)]
+#[test]
+fn an_own_error_on_text_that_llvm_accepts_is_withdrawn() {
+    let script = "#!/bin/sh\n[ $1 = --version ] && echo LLVM version 22.0.0 || cat >/dev/null\n";
+    let llvm = crate::support::Folder::with(&[("llvm-as", script)]);
+    llvm.run_program("chmod", &["+x", "llvm-as"]).succeeds();
+    let (text, folder) = ("@g = global i8 0\n@p = global ptr @gone\n", llvm.path(""));
+    assert_findings(text, &["--llvm", "none"], &[(2, "undefined-global")]);
+    assert_findings(text, &["--llvm", folder.to_str().unwrap()], &[]);
+
+    let mut client = Client::with(json!({}), json!({ "llvm": folder }));
     client.open(text);
     client.diagnostics(&[]);
     client.replace("i8 0", "i8 1\n");

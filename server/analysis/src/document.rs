@@ -248,11 +248,13 @@ impl Document {
         }
         if !defines_the_same {
             let mut table = module.set_symbols(db).to(SymbolTable::default());
+            table.unnumber_nameless();
             old.iter().zip(old_definitions).for_each(|(&chunk, definitions)| table.remove(chunk, definitions));
             if old != new {
                 table.set_order(module.chunks(db));
             }
             new.iter().zip(new_definitions).for_each(|(&chunk, definitions)| table.insert(chunk, definitions));
+            table.number_nameless();
             module.set_symbols(db).to(table);
         }
     }

@@ -53,6 +53,12 @@ impl<V> NameMap<V> {
         }
     }
 
+    /// The entries whose names are numbers, in no particular order.
+    pub fn numbered(&self) -> impl Iterator<Item = (u32, &V)> {
+        let listed = (0..).zip(&self.listed).filter_map(|(number, value)| Some((number, value.as_ref()?)));
+        listed.chain(self.numbered.iter().map(|(&number, value)| (number, value)))
+    }
+
     /// The names that are not numbers, in no particular order.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.named.keys().map(SmolStr::as_str)

@@ -76,18 +76,6 @@ fn labels(db: &dyn Db, chunk: Chunk, item: u32) -> Option<FxHashSet<Name>> {
     })
 }
 
-/// The indices of the items that are `!DIFile` nodes. Editors ask for their links after every edit.
-#[salsa::tracked(returns(ref))]
-pub(crate) fn file_nodes(db: &dyn Db, chunk: Chunk) -> Vec<u32> {
-    let source = chunk.source(db);
-    let text = String::from(&source.text);
-    let is_file = |item: &ll_syntax::Item| {
-        let node = text[item.range].split_once('=').filter(|_| item.kind == ItemKind::Metadata).map(|(_, node)| node);
-        node.is_some_and(|node| node.trim_start().trim_start_matches("distinct").trim_start().starts_with("!DIFile"))
-    };
-    (0..).zip(&source.items).filter(|(_, item)| is_file(item)).map(|(index, _)| index).collect()
-}
-
 /// For each item, its demangled name. Editors ask for the outline after every edit, and C++ is slow to demangle.
 #[salsa::tracked(returns(ref))]
 pub(crate) fn source_names(db: &dyn Db, chunk: Chunk) -> Box<[Option<Box<str>>]> {

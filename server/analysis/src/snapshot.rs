@@ -75,6 +75,22 @@ impl Tree {
         let node = self.root().nodes().next()?;
         Some(node.node(Kind::Header).unwrap_or(node))
     }
+
+    /// Whether the text is one item without an error. Text that did not parse counts as part of the item above.
+    pub fn is_one_whole_item(&self) -> bool {
+        self.parse.errors.is_empty() && self.root().nodes().count() == 1
+    }
+
+    /// The header or statement of a function at an offset, or else the item.
+    pub fn statement_at(&self, offset: TextSize) -> Option<Node<'_>> {
+        let (path, _) = self.root().descend(offset)?;
+        let depth = match path.get(2).map(|node| node.kind()) {
+            Some(Kind::Body) => 3,
+            Some(Kind::Header) => 2,
+            _ => 1,
+        };
+        path.get(depth).copied()
+    }
 }
 
 impl Snapshot {
@@ -289,8 +305,11 @@ impl Snapshot {
     }
 
     pub fn symbol_of(&self, item: &PlacedItem) -> Option<Symbol> {
-        let name = Name::from_token(&self.slice(item.name));
-        Some(Symbol::new(self.item(item.site).namespace()?, name)).filter(|symbol| !symbol.name.is_empty())
+        let mut name = Name::from_token(&self.slice(item.name));
+        if name.is_empty() {
+            name = Name::Number(self.table().number_of_nameless(item.site)?);
+        }
+        Some(Symbol::new(self.item(item.site).namespace()?, name))
     }
 
     /// An item's demangled name. This reads and keeps those of its whole chunk, so it suits a list of all.
@@ -383,12 +402,6 @@ impl Snapshot {
         undefined
     }
 
-    /// The `!DIFile` nodes.
-    pub fn file_nodes(&self) -> impl Iterator<Item = PlacedItem> {
-        let sites = |&chunk| queries::file_nodes(&self.db, chunk).iter().map(move |&item| Site { chunk, item });
-        self.chunks().iter().flat_map(sites).map(|site| self.place(site))
-    }
-
     /// The text of each chunk, with its offset, for searches that need no tree.
     pub fn chunk_texts(&self) -> impl Iterator<Item = (TextSize, String)> {
         self.chunks().iter().map(|&chunk| {
@@ -398,7 +411,7 @@ impl Snapshot {
     }
 
     /// The chunks that refer to any of these numbered nodes.
-    pub fn chunks_using(&self, nodes: &[u32]) -> impl Iterator<Item = Chunk> {
+    pub(crate) fn chunks_using(&self, nodes: &[u32]) -> impl Iterator<Item = Chunk> {
         let is_user = |chunk: &Chunk| {
             nodes.iter().any(|node| imports::uses(&self.db, *chunk).metadata.binary_search(node).is_ok())
         };

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use ll_syntax::{Item, Namespace, Symbol};
+use ll_syntax::{Item, Name, Namespace, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::db::Chunk;
@@ -38,7 +38,8 @@ impl Definitions {
 }
 
 fn symbols(text: &str, items: &[Item]) -> Vec<Option<Symbol>> {
-    items.iter().map(|item| item.symbol(text)).collect()
+    let nameless = |item: &Item| (&text[item.name] == "@\"\"").then(|| Symbol::named(Namespace::Global, ""));
+    items.iter().map(|item| item.symbol(text).or_else(|| nameless(item))).collect()
 }
 
 #[derive(Debug, Default)]
@@ -47,6 +48,8 @@ pub struct SymbolTable {
     first: [NameMap<Site>; Namespace::ALL.len()],
     /// All definitions of the names that have several, in order.
     repeated: FxHashMap<Symbol, Vec<Site>>,
+    /// The globals that are written `@""`. Like a local without a name, each takes the next number, if that is free.
+    nameless: FxHashMap<Site, Option<u32>>,
     signatures: FxHashMap<Chunk, Signatures>,
     order: FxHashMap<Chunk, usize>,
 }
@@ -101,10 +104,44 @@ impl SymbolTable {
         Definitions { symbols: symbols(text, items), signatures: self.signatures_in(chunk).to_vec() }
     }
 
+    pub fn number_of_nameless(&self, site: Site) -> Option<u32> {
+        *self.nameless.get(&site)?
+    }
+
+    /// Comes before any change to the table, since the numbers depend on other chunks.
+    pub fn unnumber_nameless(&mut self) {
+        for number in self.nameless.values_mut().filter_map(Option::take) {
+            self.first[Namespace::Global as usize].remove(&Name::Number(number));
+        }
+    }
+
+    /// Comes after the changes.
+    pub fn number_nameless(&mut self) {
+        if self.nameless.is_empty() {
+            return;
+        }
+        let globals = &mut self.first[Namespace::Global as usize];
+        let written = globals.numbered().map(|(number, &site)| (site, Some(number)));
+        let mut in_order: Vec<_> = written.chain(self.nameless.keys().map(|&site| (site, None))).collect();
+        in_order.sort_by_key(|(site, _)| (self.order[&site.chunk], site.item));
+        let mut next = 0;
+        for (site, written) in in_order {
+            if written.is_none() && globals.get(&Name::Number(next)).is_none() {
+                globals.insert(Name::Number(next), site);
+                self.nameless.insert(site, Some(next));
+            }
+            next = written.unwrap_or(next).saturating_add(1);
+        }
+    }
+
     pub fn insert(&mut self, chunk: Chunk, definitions: Definitions) {
         for (item, symbol) in (0..).zip(definitions.symbols) {
             let Some(symbol) = symbol else { continue };
             let site = Site { chunk, item };
+            if symbol.name.is_empty() {
+                self.nameless.insert(site, None);
+                continue;
+            }
             let names = &mut self.first[symbol.namespace as usize];
             if let Some(earlier) = names.insert(symbol.name.clone(), site) {
                 let sites = self.repeated.entry(symbol.clone()).or_insert_with(|| vec![earlier]);
@@ -122,6 +159,10 @@ impl SymbolTable {
         self.signatures.remove(&chunk);
         for (item, symbol) in (0..).zip(definitions.symbols) {
             let Some(symbol) = symbol else { continue };
+            if symbol.name.is_empty() {
+                self.nameless.remove(&Site { chunk, item });
+                continue;
+            }
             let names = &mut self.first[symbol.namespace as usize];
             let Some(sites) = self.repeated.get_mut(&symbol) else {
                 names.remove(&symbol.name);

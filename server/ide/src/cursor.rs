@@ -1,6 +1,6 @@
 //! What is at a place in the text.
 
-use ll_analysis::{Function, Local, PlacedItem, Snapshot, Tree};
+use ll_analysis::{Function, Local, PlacedItem, Snapshot};
 use ll_syntax::{Kind, Name, Namespace, Node, Symbol, TextRange, TextSize, Token};
 
 pub(crate) enum Referent {
@@ -73,17 +73,6 @@ fn referent(snapshot: &Snapshot, path: &[Node], token: Token) -> Option<Referent
         }
         _ => Snapshot::symbol_at(path, token).map(Referent::Symbol),
     }
-}
-
-/// The header or statement of a function at an offset, or else the item.
-pub(crate) fn statement_at(tree: &Tree, offset: TextSize) -> Option<Node<'_>> {
-    let (path, _) = tree.root().descend(offset)?;
-    let depth = match path.get(2).map(|node| node.kind()) {
-        Some(Kind::Body) => 3,
-        Some(Kind::Header) => 2,
-        _ => 1,
-    };
-    path.get(depth).copied()
 }
 
 /// The index of the statement at an offset, or else of the first on its line.

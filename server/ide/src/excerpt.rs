@@ -41,7 +41,7 @@ impl Draft {
         // The C API's parser does not check summaries, and trips over some valid ones.
         for item in snapshot.items_where(|kind| kind == ItemKind::Summary) {
             let tree = snapshot.tree_at(item.range.start());
-            let entry = crate::cursor::statement_at(&tree, item.range.start());
+            let entry = tree.statement_at(item.range.start());
             draft.patch(entry.map_or(item.range, |entry| entry.range()), "");
         }
         draft
@@ -53,9 +53,7 @@ impl Draft {
             for item in snapshot.definitions(&Symbol::named(Namespace::Target, key)) {
                 let tree = snapshot.tree_at(item.range.start());
                 // A broken one stays, for LLVM to reject.
-                if let Some(directive) =
-                    crate::cursor::statement_at(&tree, item.range.start()).filter(|it| !it.is_broken())
-                {
+                if let Some(directive) = tree.statement_at(item.range.start()).filter(|it| !it.is_broken()) {
                     self.patch(directive.range(), "");
                 }
             }

@@ -7,16 +7,16 @@ mod globals;
 pub(crate) mod intrinsics;
 mod memory;
 mod metadata;
+mod source_types;
 mod types;
 mod values;
 mod words;
 
-use ll_analysis::{DataLayout, Layouts, LocalKind, Snapshot};
+use ll_analysis::{DataLayout, Layouts, LocalKind, Snapshot, SourcePosition};
 use ll_syntax::{Kind, Namespace, Node, TextRange, TextSize, Token};
 
 pub(crate) use self::metadata::branch_shares;
 use crate::cursor::{Referent, referent_at};
-use crate::debug_info::SourcePosition;
 use crate::fixes::Call;
 
 const MAX_BYTES: u32 = 1200;

@@ -1,12 +1,11 @@
 //! Short facts that the text leaves out, shown between its tokens.
 
-use ll_analysis::{Constant, Function, Layouts, LocalKind, Operand, Operation, Snapshot, Type};
+use ll_analysis::{Constant, Function, Layouts, LocalKind, Metadata, Operand, Operation, Snapshot, Type};
 use ll_syntax::{Element, ItemKind, Kind, Node, Opcode, Shape, TextRange, TextSize, ast};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::Context;
-use crate::debug_info::{SourcePosition, variables};
 use crate::text::shortened;
 
 /// Some editors ask for a whole file at once.
@@ -93,7 +92,7 @@ impl Hinter<'_> {
         let is_shown =
             |name: &_| function.resolve(name).is_some_and(|it| function.focus(it).intersect(range).is_some());
         let named: FxHashMap<_, _> = if self.kinds.variables {
-            variables(self.snapshot, function, is_shown).into_iter().collect()
+            self.snapshot.source_variables(function, is_shown)
         } else {
             FxHashMap::default()
         };
@@ -128,7 +127,7 @@ impl Hinter<'_> {
                 _ => {}
             }
             if let Some(variable) = named.get(&local.name).filter(|_| local.kind != LocalKind::Block) {
-                let name = variable.node.text("name").unwrap_or_default();
+                let name = variable.node.name.as_deref().unwrap_or_default();
                 let offset = if local.is_implicit { end } else { placed.focus().end() };
                 self.add(offset, format!(" ({}{name})", if variable.is_address { "&" } else { "" }));
             }
@@ -178,8 +177,11 @@ impl Hinter<'_> {
         {
             self.add(callee.range.start(), format!("{} ", shortened(name, MAX_LABEL - 2)));
         }
-        let location = crate::source::location_of(*syntax).filter(|_| self.kinds.positions)?.node(self.snapshot)?;
-        let position = SourcePosition::of(self.snapshot, &location).filter(|position| position.line > 0)?;
+        if !self.kinds.positions {
+            return None;
+        }
+        let location = self.snapshot.debug_node(&Metadata::location_of(*syntax)?)?;
+        let position = self.snapshot.source_position(&location).filter(|position| position.line > 0)?;
         self.add(syntax.range().end(), format!(" {position}"));
         Some(())
     }

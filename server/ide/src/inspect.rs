@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::cursor::statement_at;
 use crate::properties::Properties;
 
 /// The keys of the module's object, in order, and the items in each list.
@@ -80,7 +79,7 @@ impl<'a> Inspector<'a> {
         let (snapshot, start) = (self.snapshot, item.range.start());
         let (global, imports, tree) =
             (snapshot.signature(item)?.global()?, snapshot.imports_at(start), snapshot.tree_at(start));
-        let node = statement_at(&tree, start)?;
+        let node = tree.statement_at(start)?;
         let properties = Properties::of(snapshot, node);
         let ty = imports.resolve(&global.value_type);
         let space =

@@ -3,7 +3,6 @@
 
 pub mod completion;
 mod cursor;
-mod debug_info;
 mod definition;
 pub mod dumps;
 pub mod excerpt;
@@ -14,7 +13,6 @@ mod hover;
 mod inlay_hints;
 pub mod inspect;
 mod limit;
-mod metadata;
 pub mod navigate;
 mod position;
 mod properties;
@@ -30,7 +28,6 @@ pub mod workbench;
 #[cfg(test)]
 mod fixture;
 
-pub use debug_info::{SourceFile, SourcePosition};
 pub use definition::{Definition, definition};
 pub use format::{Formatted, format};
 pub use hover::{Context, Hover, Paragraph, hover};

@@ -7,7 +7,7 @@ mod messages;
 mod versions;
 
 use ll_analysis::{Code, Diagnostic, Snapshot};
-use ll_syntax::{ItemKind, Kind, Lexer, Namespace, Symbol, TextRange, TextSize};
+use ll_syntax::{ItemKind, Namespace, Symbol, TextRange, TextSize};
 
 pub use codegen::codegen_error;
 pub use intrinsics::{nearest_intrinsic, unknown_intrinsic};
@@ -16,7 +16,6 @@ pub use messages::{Message, messages};
 pub use versions::add_version_advice;
 pub(crate) use versions::{MIXED_POINTERS, NUMBERING_GAP};
 
-use crate::cursor::statement_at;
 use crate::line_range;
 
 /// Gives the major versions that are installed. Finding them reads the disk, so it is done only for advice.
@@ -58,7 +57,7 @@ fn late_error(snapshot: &Snapshot, token: TextRange, message: &str) -> Option<Te
     ];
     const ABOUT_AN_END: &[&str] = &["expected", "invalid", "missing", "alignment", "huge", "unknown", "uselistorder"];
     let tree = snapshot.tree_at(token.start());
-    let starts_statement = statement_at(&tree, token.start()).is_none_or(|node| node.range().start() == token.start());
+    let starts_statement = tree.statement_at(token.start()).is_none_or(|node| node.range().start() == token.start());
     let starts_item = snapshot.item_at(token.start()).is_none_or(|item| item.range.start() == token.start());
     // Many errors about an item as a whole are reported at its name, and few about an instruction are.
     let is_late = !starts_item || ABOUT_AN_END.iter().any(|start| message.starts_with(start));
@@ -78,31 +77,13 @@ pub fn module_start(snapshot: &Snapshot) -> TextRange {
 
 pub fn lacks_debug_version(snapshot: &Snapshot) -> Diagnostic {
     let list = |name| snapshot.definition(&Symbol::named(Namespace::Metadata, name)).map(|item| item.name);
-    let first_node =
-        || snapshot.items_where(|kind| kind == ItemKind::Metadata).find(|it| snapshot.slice(it.range).contains("!DI"));
-    let range = debug_version_flag(snapshot).or_else(|| list("llvm.dbg.cu")).or_else(|| Some(first_node()?.name));
+    let is_debug_info = |item: &_| snapshot.node_of(item).is_some_and(|node| node.class.is_some());
+    let first_node = || snapshot.items_where(|kind| kind == ItemKind::Metadata).find(is_debug_info);
+    let flag = snapshot.module_flag("Debug Info Version").map(|flag| flag.range);
+    let range = flag.or_else(|| list("llvm.dbg.cu")).or_else(|| Some(first_node()?.name));
     let message = "LLVM will drop the debug info, since the module does not have the current \"Debug Info Version\"";
     Diagnostic::new(Code::BrokenDebugInfo, range.unwrap_or_else(|| module_start(snapshot)), message)
         .note("`!llvm.module.flags` must list a node `!{i32 2, !\"Debug Info Version\", i32 3}`")
-}
-
-/// The nodes that a named list holds.
-fn listed_nodes(snapshot: &Snapshot, list: &str) -> Vec<ll_analysis::PlacedItem> {
-    let nodes = |item: ll_analysis::PlacedItem| {
-        let text = snapshot.slice(item.range);
-        let ids = Lexer::new(&text).filter(|token| token.kind == Kind::MetadataId);
-        let node = |id: ll_syntax::Lexeme| {
-            snapshot.definition(&Symbol::new(Namespace::Metadata, ll_syntax::Name::from_token(id.text(&text))))
-        };
-        ids.filter_map(node).collect::<Vec<_>>()
-    };
-    snapshot.definitions(&Symbol::named(Namespace::Metadata, list)).flat_map(nodes).collect()
-}
-
-/// The module flag that gives the version of the debug info.
-fn debug_version_flag(snapshot: &Snapshot) -> Option<TextRange> {
-    let mut flags = listed_nodes(snapshot, "llvm.module.flags").into_iter();
-    flags.find(|flag| snapshot.slice(flag.range).contains("\"Debug Info Version\"")).map(|flag| flag.range)
 }
 
 /// Whether one of our own errors already tells of the fault that LLVM's verifier has found.
@@ -119,7 +100,7 @@ pub fn is_told(snapshot: &Snapshot, found: &Diagnostic, own: &[Diagnostic]) -> b
     // We report one stray instruction where LLVM reports each phi after it.
     let scope = match FLOW_FAULTS.iter().any(|start| found.message.starts_with(start)) {
         true => snapshot.item_at(offset).map(|item| item.range),
-        false => statement_at(&tree, offset).map(|node| node.range()),
+        false => tree.statement_at(offset).map(|node| node.range()),
     };
     scope.is_some_and(|scope| own.iter().any(|own| own.is_error() && scope.contains_range(own.range)))
 }

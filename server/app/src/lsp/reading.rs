@@ -101,15 +101,14 @@ impl Reader {
     ) -> Result<Vec<lsp::Location>, Failure> {
         self.read(revision, |snapshot, lines| {
             let is_wanted = |it: &_| file.is_none_or(|file| self.sources.is_meant(it, file));
-            let found =
-                snapshot.modules_in(snapshot.range()).flat_map(|it| source::instructions_from(&it, line, is_wanted));
+            let found = snapshot.modules_in(snapshot.range()).flat_map(|it| it.instructions_from(line, is_wanted));
             found.map(|range| lines.location(&revision.document.uri, range)).collect()
         })
     }
 
     pub fn links(&self, revision: &Revision) -> Result<Option<Vec<lsp::DocumentLink>>, Failure> {
         let files = self.read(revision, |snapshot, lines| {
-            source::file_links(snapshot).into_iter().map(|(range, file)| (lines.range(range), file)).collect::<Vec<_>>()
+            snapshot.source_files().into_iter().map(|(range, file)| (lines.range(range), file)).collect::<Vec<_>>()
         })?;
         let link = |(range, file)| {
             let target = Some(Uri::from_file_path(self.sources.find(&file)?)?);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use ll_ide::{SourceFile, SourcePosition};
+use ll_analysis::{SourceFile, SourcePosition};
 use tower_lsp_server::ls_types::{Location, Position, Range, Uri};
 
 /// No more of a file is read to find a line.

@@ -6,7 +6,6 @@ use ll_syntax::{ItemKind, Kind, Name, Namespace, Opcode, Symbol, TextRange, Text
 use rustc_hash::FxHashSet;
 
 use super::{Draft, stand_in};
-use crate::cursor::statement_at;
 
 /// Whether LLVM's parser rejects the fault too, rather than its verifier.
 pub fn stops_parser(diagnostic: &Diagnostic) -> bool {
@@ -44,7 +43,7 @@ impl Repairs {
         self.is_replaced(offset)
             || (is_about_other_lines && (self.is_in_repaired_item(snapshot, offset) || self.names_replaced_item(snapshot, offset)))
             // The number of a value's uses changes with every stand-in.
-            || statement_at(&snapshot.tree_at(offset), offset).is_some_and(|node| node.kind() == Kind::UseListOrder)
+            || snapshot.tree_at(offset).statement_at(offset).is_some_and(|node| node.kind() == Kind::UseListOrder)
     }
 
     /// Whether a message of the verifier may be due to a stand-in.
@@ -98,7 +97,7 @@ impl Repairs {
 
 fn symbols_in_statement(snapshot: &Snapshot, offset: TextSize) -> Vec<Symbol> {
     let (tree, mut symbols) = (snapshot.tree_at(offset), Vec::new());
-    if let Some(statement) = statement_at(&tree, offset) {
+    if let Some(statement) = tree.statement_at(offset) {
         statement.walk(&mut |element| {
             symbols.extend(element.token().and_then(|token| token.symbol()));
             true
@@ -209,7 +208,7 @@ fn statement(
         return None;
     }
     let tree = snapshot.tree_at(offset);
-    let node = statement_at(&tree, offset)?;
+    let node = tree.statement_at(offset)?;
     if matches!(node.kind(), Kind::DebugRecord | Kind::UseListOrder) {
         return Some(StatementPatch { range: node.range(), text: String::new(), calls: Vec::new() });
     }

@@ -1,8 +1,8 @@
 //! Some verifier messages name nothing. Their cause is found by bisection: the first suspect that, with all later
 //! ones replaced by stand-ins, still makes the verifier say it.
 
-use ll_analysis::{Placed, PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Kind, Name, Opcode, TextRange};
+use ll_analysis::{Metadata, Placed, PlacedItem, Snapshot};
+use ll_syntax::{ItemKind, Name, Opcode, TextRange};
 
 use super::{Draft, stand_in};
 
@@ -83,20 +83,18 @@ impl Suspect {
     pub fn parts(&self, snapshot: &Snapshot) -> Vec<Suspect> {
         let part = |place, replaced, stand_in| Suspect { place, item: self.item, replaced, stand_in, node: None };
         if self.item.kind == ItemKind::Metadata && self.node.is_none() {
-            let (text, start) = (snapshot.slice(self.item.range), self.item.range.start());
-            let tokens: Vec<_> = ll_syntax::tokens(&text).collect();
-            let entries = tokens.windows(2).filter(|pair| pair[1].kind == Kind::MetadataId);
-            let entry = |pair: &[ll_syntax::Lexeme]| {
-                let (before, node) = (pair[0], pair[1]);
-                let definition = snapshot.definition(&ll_syntax::Symbol::new(
-                    ll_syntax::Namespace::Metadata,
-                    Name::from_token(node.text(&text)),
-                ))?;
-                let replaced =
-                    if before.kind == Kind::Comma { before.range().cover(node.range()) } else { node.range() };
-                Some(part(definition.name, replaced + start, String::new()))
-            };
-            return entries.filter_map(entry).collect();
+            let Some((list, source)) = snapshot.whole_node_of(&self.item) else { return Vec::new() };
+            let (mut parts, mut previous_end) = (Vec::new(), None);
+            for (entry, place) in list.values().zip(&source.operands) {
+                let with_comma = place.range.cover_offset(previous_end.unwrap_or(place.range.start()));
+                previous_end = Some(place.range.end());
+                if let Metadata::Numbered(number) = *entry
+                    && let Some(definition) = snapshot.metadata_definition(number)
+                {
+                    parts.push(part(definition.name, with_comma, String::new()));
+                }
+            }
+            return parts;
         }
         if self.replaced == self.item.range {
             return Vec::new();

@@ -3,8 +3,6 @@
 use ll_analysis::{Code, Diagnostic, Document, Edit, Fix, Operation, Options, Snapshot, Type};
 use ll_syntax::{Class, Shape, Symbol, TextRange, TextSize, ast};
 
-use crate::cursor::statement_at;
-
 /// A call to a function that has no declaration, or what stands for one when LLVM is asked about an intrinsic.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Call {
@@ -20,7 +18,7 @@ pub struct Call {
 impl Call {
     fn at(snapshot: &Snapshot, offset: TextSize) -> Option<Call> {
         let tree = snapshot.tree_at(offset);
-        let syntax = statement_at(&tree, offset).filter(|node| !node.is_broken()).and_then(ast::Operation::cast)?;
+        let syntax = tree.statement_at(offset).filter(|node| !node.is_broken()).and_then(ast::Operation::cast)?;
         let call = Operation::new(syntax, snapshot.imports_at(offset)).filter(|it| it.opcode.shape() == Shape::Call)?;
         let token = call.operands.first()?.value?.token().filter(|token| token.range().contains_inclusive(offset))?;
         let callee = token.symbol().filter(|symbol| snapshot.definition(symbol).is_none())?;

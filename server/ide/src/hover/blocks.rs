@@ -3,8 +3,6 @@
 use ll_analysis::{Cfg, Function, Local, Point, Snapshot};
 
 use super::{Paragraph, list};
-use crate::cursor::statement_at;
-use crate::metadata::attached;
 use crate::text::{code, some_of};
 
 const MAX_LISTED: usize = 12;
@@ -25,9 +23,7 @@ pub(super) fn describe(snapshot: &Snapshot, function: &Function, local: &Local) 
     predecessors.dedup();
     let shares = function.blocks[block].terminator.and_then(|terminator| {
         let start = function.statements[terminator].range().start();
-        super::metadata::branch_shares(
-            &attached(statement_at(&snapshot.tree_at(start), start)?, "prof")?.node(snapshot)?,
-        )
+        super::metadata::branch_shares(&*snapshot.attached_node(start, "prof")?)
     });
     let successors = Cfg::successors(function, block);
     let shares = shares.filter(|shares| shares.len() == successors.len());

@@ -25,7 +25,7 @@ pub(super) fn describe(snapshot: &Snapshot, symbol: &Symbol) -> Vec<Paragraph> {
     paragraphs.push(Paragraph::Code(source(snapshot, range)));
 
     let tree = snapshot.tree_at(item.range.start());
-    let node = crate::cursor::statement_at(&tree, item.range.start());
+    let node = tree.statement_at(item.range.start());
     let Some(properties) = node.map(|node| Properties::of(snapshot, node)) else { return paragraphs };
     let kind = match global.kind {
         GlobalKind::Function => "a function",

@@ -4,11 +4,10 @@ mod debug_nodes;
 
 use std::collections::VecDeque;
 
-use ll_analysis::Snapshot;
+use ll_analysis::{Metadata, MetadataNode, Snapshot};
 use ll_syntax::{Kind, Name, Symbol, ast};
 
 use super::{Paragraph, Place, list};
-use crate::metadata::{Node, Value, definition};
 use crate::text::{code, shortened, some_of, start_of};
 
 const MAX_DEPTH: usize = 3;
@@ -18,7 +17,7 @@ const MAX_LISTED: usize = 12;
 pub(super) fn describe(place: &Place, symbol: &Symbol) -> Vec<Paragraph> {
     let snapshot = place.snapshot;
     let Some(item) = snapshot.definition(symbol) else { return Vec::new() };
-    let node = Node::of(snapshot, &item).unwrap_or_default();
+    let node = snapshot.node_of(&item).unwrap_or_default();
     let kind = place
         .path
         .last()
@@ -28,12 +27,12 @@ pub(super) fn describe(place: &Place, symbol: &Symbol) -> Vec<Paragraph> {
         .map(|name| &name.text()[1..]);
     let mut paragraphs = match symbol.name.text() {
         Some("llvm.module.flags") => {
-            Vec::from_iter(list(node.values().take(20).filter_map(|flag| module_flag(&flag.node(snapshot)?))))
+            Vec::from_iter(list(node.values().take(20).filter_map(|flag| module_flag(&*snapshot.node(flag)?))))
         }
-        _ => meaning(place, &node, kind),
+        _ => meaning(place, &Metadata::Inline(node.clone()), kind),
     };
     // Where a node has been put in words, its neighbours are mostly noise.
-    let depth = match (paragraphs.is_empty(), node.class.is_empty()) {
+    let depth = match (paragraphs.is_empty(), node.class.is_none()) {
         (true, _) => MAX_DEPTH,
         (false, true) => 1,
         (false, false) => 0,
@@ -50,7 +49,7 @@ pub(super) fn attachment(place: &Place) -> Option<Vec<Paragraph>> {
         Kind::MetadataClass => (ll_syntax::Element::Node(parent), None),
         _ => return None,
     };
-    Some(meaning(place, &Value::of(value)?.node(place.snapshot)?, kind))
+    Some(meaning(place, &Metadata::of(value)?, kind))
 }
 
 /// Breadth first, each node once.
@@ -60,14 +59,13 @@ fn expand(snapshot: &Snapshot, symbol: &Symbol, depth: usize) -> String {
     let mut lines = Vec::new();
     while let Some((item, level)) = queue.pop_front().filter(|_| lines.len() < MAX_EXPANDED) {
         lines.push(shortened(start_of(snapshot, item.range, 2000), if level == 0 { 500 } else { 160 }));
-        for value in
-            Node::of(snapshot, &item).filter(|_| level < depth).iter().flat_map(Node::values).take(MAX_EXPANDED)
-        {
-            if let Value::Reference(number) = *value
+        let Some(node) = snapshot.node_of(&item).filter(|_| level < depth) else { continue };
+        for value in node.values().take(MAX_EXPANDED) {
+            if let Metadata::Numbered(number) = *value
                 && !seen.contains(&number)
             {
                 seen.push(number);
-                queue.extend(definition(snapshot, number).map(|item| (item, level + 1)));
+                queue.extend(snapshot.metadata_definition(number).map(|item| (item, level + 1)));
             }
         }
     }
@@ -75,11 +73,13 @@ fn expand(snapshot: &Snapshot, symbol: &Symbol, depth: usize) -> String {
 }
 
 /// `kind` is that of the attachment, where the node is reached through one.
-fn meaning(place: &Place, node: &Node, kind: Option<&str>) -> Vec<Paragraph> {
+fn meaning(place: &Place, metadata: &Metadata, kind: Option<&str>) -> Vec<Paragraph> {
     let snapshot = place.snapshot;
-    if !node.class.is_empty() {
-        return debug_nodes::describe(place, node);
+    if let Some(node) = snapshot.debug_node(metadata) {
+        return debug_nodes::describe(place, &node);
     }
+    let Some(node) = snapshot.node(metadata) else { return Vec::new() };
+    let node = &*node;
     let text = match kind {
         Some("tbaa") => access_tag(snapshot, node),
         Some("range") => ranges(node),
@@ -93,18 +93,13 @@ fn meaning(place: &Place, node: &Node, kind: Option<&str>) -> Vec<Paragraph> {
     Vec::from_iter(text.map(Paragraph::Prose))
 }
 
-fn access_tag(snapshot: &Snapshot, tag: &Node) -> Option<String> {
+fn access_tag(snapshot: &Snapshot, tag: &MetadataNode) -> Option<String> {
     // The newer format has a type's name third.
-    let name = |index| {
-        tag.at(index)?
-            .node(snapshot)?
-            .values()
-            .find_map(|it| if let Value::String(name) = it { Some(code(access_type(name))) } else { None })
-    };
+    let name = |index| Some(code(access_type(snapshot.node(tag.at(index)?)?.values().find_map(Metadata::string)?)));
     let (base, accessed) = (name(0), name(1)?);
     let within = base
         .filter(|base| *base != accessed)
-        .zip(tag.at(2)?.text())
+        .zip(tag.at(2)?.word())
         .map(|(base, offset)| format!(", at offset {} in {base}", code(offset)));
     Some(format!(
         "An access to {accessed}{}. It may alias only accesses to this type, or to one above or below it.",
@@ -129,43 +124,37 @@ fn access_type_name(name: &str) -> String {
     demangled.as_deref().map_or(name, |it| it.trim_start_matches("typeinfo name for ")).to_owned()
 }
 
-fn ranges(node: &Node) -> Option<String> {
-    let bounds: Vec<_> = node.values().map(Value::text).collect::<Option<_>>()?;
+fn ranges(node: &MetadataNode) -> Option<String> {
+    let bounds: Vec<_> = node.values().map(Metadata::word).collect::<Option<_>>()?;
     let ranges = bounds.as_chunks().0.iter().map(|[low, high]| code(format_args!("[{low}, {high})")));
     Some(format!("The value is in {}, or else it is poison. A range may wrap around.", some_of(ranges, MAX_LISTED)))
 }
 
 /// Each successor's share, as a percentage.
-pub(crate) fn branch_shares(node: &Node) -> Option<Vec<String>> {
-    let numbers = node
-        .values()
-        .filter(|it| matches!(it, Value::Word(_)))
-        .filter(|_| node.at(0).and_then(Value::text) == Some("branch_weights"));
-    // Weights are unsigned, and are printed as signed.
-    let weights: Vec<_> =
-        numbers.map(|it| Some(f64::from(it.text()?.parse::<i64>().ok()? as u32))).collect::<Option<_>>()?;
+pub(crate) fn branch_shares(node: &MetadataNode) -> Option<Vec<String>> {
+    let weights: Vec<_> = node.branch_weights()?.into_iter().map(f64::from).collect();
     let total: f64 = weights.iter().sum();
     let share = |weight: &f64| format!("{}%", (weight / total * 10_000.0).round() / 100.0);
     (total > 0.0).then(|| weights.iter().map(share).collect())
 }
 
-fn profile(node: &Node) -> Option<String> {
-    match (node.at(0)?.text()?, branch_shares(node)) {
+fn profile(node: &MetadataNode) -> Option<String> {
+    match (node.at(0)?.string()?, branch_shares(node)) {
         (_, Some(shares)) if shares.len() > 1 => {
             Some(format!("The choices are taken {} of the time.", some_of(shares.into_iter(), MAX_LISTED)))
         }
         ("branch_weights" | "function_entry_count", _) => {
-            Some(format!("Ran {} times in the profile.", code(node.at(1)?.text()?)))
+            Some(format!("Ran {} times in the profile.", code(node.at(1)?.word()?)))
         }
         _ => None,
     }
 }
 
-fn loop_hints(snapshot: &Snapshot, node: &Node) -> Option<String> {
-    let hint = |value: &Value| {
-        let hint = value.node(snapshot)?;
-        let name = hint.at(0)?.text()?.strip_prefix("llvm.loop.")?;
-        let argument = hint.at(1).and_then(Value::text);
+fn loop_hints(snapshot: &Snapshot, node: &MetadataNode) -> Option<String> {
+    let hint = |value: &Metadata| {
+        let hint = snapshot.node(value)?;
+        let name = hint.at(0)?.string()?.strip_prefix("llvm.loop.")?;
+        let argument = hint.at(1).and_then(|it| it.word().or(it.string()));
         Some(match (name, argument) {
             ("mustprogress", _) => "must end or have a visible effect".to_owned(),
             ("isvectorized", _) => "has been vectorised".to_owned(),
@@ -187,23 +176,23 @@ fn loop_hints(snapshot: &Snapshot, node: &Node) -> Option<String> {
     (!hints.is_empty()).then(|| format!("The loop {}.", hints.join(", and ")))
 }
 
-fn module_flag(node: &Node) -> Option<String> {
-    let [(_, Value::Word(behaviour)), (_, Value::String(name)), (_, value)] = &node.entries[..] else { return None };
-    let rule = match behaviour.as_str() {
-        "1" => "it is an error if they differ",
-        "2" => "there is a warning if they differ",
-        "3" => "another flag must have a given value",
-        "4" => "this value wins",
-        "5" => "the lists are joined",
-        "6" => "the lists are joined without repeats",
-        "7" => "the greater wins",
-        "8" => "the lesser wins",
+fn module_flag(node: &MetadataNode) -> Option<String> {
+    let flag = node.as_module_flag()?;
+    let rule = match flag.behaviour {
+        1 => "it is an error if they differ",
+        2 => "there is a warning if they differ",
+        3 => "another flag must have a given value",
+        4 => "this value wins",
+        5 => "the lists are joined",
+        6 => "the lists are joined without repeats",
+        7 => "the greater wins",
+        8 => "the lesser wins",
         _ => return None,
     };
     Some(format!(
         "The module flag {} is {}. When modules are linked, {rule}.",
-        code(name),
-        value.text().map_or("a list".to_owned(), code)
+        code(flag.name),
+        flag.value.word().or(flag.value.string()).map_or("a list".to_owned(), code)
     ))
 }
 

@@ -3,9 +3,8 @@
 use ll_analysis::{Function, Local, LocalKind, Role, Snapshot, Type, count};
 use ll_syntax::{Opcode, ast};
 
+use super::source_types::type_name;
 use super::{MAX_BYTES, Paragraph, list, source};
-use crate::cursor::statement_at;
-use crate::debug_info::{type_name, variables};
 use crate::text::code;
 
 const MAX_INCOMING: usize = 12;
@@ -28,15 +27,16 @@ pub(super) fn describe(snapshot: &Snapshot, function: &Function, local: &Local) 
     };
     let mut summary =
         format!("{kind}, with {}.", count(uses().filter(|used| used.role != Role::Mention).count(), "use"));
-    if let Some((_, variable)) = variables(snapshot, function, |name| *name == local.name).first() {
-        let (name, ty) = (variable.node.text("name").unwrap_or_default(), variable.node.field("type"));
+    if let Some(variable) = snapshot.source_variables(function, |name| *name == local.name).get(&local.name) {
+        let (name, ty) = (variable.node.name.as_deref().unwrap_or_default(), variable.node.ty());
         let relation = if variable.is_address { "The address of the source variable" } else { "The source variable" };
         let ty = ty.map_or(String::new(), |ty| format!(", of the type {}", code(type_name(snapshot, Some(ty)))));
         summary += &format!(" {relation} {}{ty}.", code(name));
     }
 
     let tree = snapshot.tree_at(placed.range().start());
-    let phi = statement_at(&tree, placed.range().start())
+    let phi = tree
+        .statement_at(placed.range().start())
         .and_then(ast::Operation::cast)
         .filter(|it| it.opcode() == Some(Opcode::Phi));
     let definition = match phi {
@@ -99,6 +99,31 @@ mod tests {
         check(
             &module("call void @llvm.dbg.declare(metadata ptr %p, metadata !1, metadata !DIExpression())"),
             &["ptr %p", "The address of"],
+        );
+    }
+
+    #[test]
+    fn an_expression_counts_whether_it_is_numbered_or_inline() {
+        let nodes = "!1 = !DILocalVariable(name: \"a\")\n!2 = !DIExpression(DW_OP_deref)\n!3 = !DIExpression()";
+        let summary = |record: &str| {
+            let text = format!("define void @f(ptr %¦p, i8 %v) {{\n  {record}\n}}\n{nodes}");
+            let fixture = &crate::fixture::fixtures(&text)[0];
+            format!(
+                "{:?}",
+                crate::hover(&fixture.document, fixture.cursor, crate::Context::NONE).unwrap().paragraphs[1]
+            )
+        };
+        for record in [
+            "#dbg_value(ptr %p, !1, !2, !9)",
+            "#dbg_value(ptr %p, !1, !DIExpression(DW_OP_deref), !9)",
+            "call void @llvm.dbg.value(metadata ptr %p, metadata !1, metadata !2)",
+            "#dbg_value(!DIArgList(i8 %v, ptr %p), !1, !3, !9)",
+        ] {
+            assert!(!summary(record).contains("source variable"), "{record}");
+        }
+        assert!(summary("#dbg_value(ptr %p, !1, !3, !9) ; DW_OP_deref").contains("The source variable `a`"));
+        assert!(
+            summary("#dbg_assign(i8 %v, !1, !3, !8, ptr %p, !3, !9)").contains("The address of the source variable")
         );
     }
 }

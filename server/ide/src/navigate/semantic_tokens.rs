@@ -96,7 +96,7 @@ impl Painter<'_> {
     fn params_at(&self, function: Node) -> Option<FxHashSet<Name>> {
         let item = self.snapshot.item_at(function.range().start()).filter(|item| item.kind == ItemKind::Define)?;
         let tree = self.snapshot.tree_at(item.range.start());
-        let header = ast::Header::cast(crate::cursor::statement_at(&tree, item.range.start())?)?;
+        let header = ast::Header::cast(tree.statement_at(item.range.start())?)?;
         let mut next = 0;
         let name = |param: ast::Param| {
             let name = param.defined_name().map_or(Name::Number(next), Token::name);

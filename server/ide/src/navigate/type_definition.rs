@@ -1,11 +1,9 @@
 //! From a value to the definition of its type. A `ptr` has none, so it leads to what it is known to point to.
 
-use ll_analysis::Snapshot;
+use ll_analysis::{DebugNode, Metadata, Snapshot};
 use ll_syntax::{Kind, Name, Namespace, Symbol, TextRange, TextSize};
 
-use crate::cursor::{Referent, referent_at, statement_at};
-use crate::debug_info::variables;
-use crate::metadata::{Node, Value};
+use crate::cursor::{Referent, referent_at};
 
 pub fn type_definitions(snapshot: &Snapshot, offset: TextSize) -> Vec<TextRange> {
     let mut symbols = match referent_at(snapshot, offset) {
@@ -20,7 +18,8 @@ pub fn type_definitions(snapshot: &Snapshot, offset: TextSize) -> Vec<TextRange>
                     return Some(named);
                 }
                 let pointees = written_in(snapshot, function.statements[local.statement].range());
-                let of_variable = || debug_type(&variables(snapshot, function, |it| *it == local.name).pop()?.1.node);
+                let of_variable =
+                    || debug_type(&snapshot.source_variables(function, |it| *it == local.name).get(&local.name)?.node);
                 pointees.filter(|it| ty.is_pointer() && !it.is_empty()).or_else(of_variable)
             })
             .flatten(),
@@ -36,7 +35,7 @@ fn of_symbol(snapshot: &Snapshot, symbol: Symbol) -> Option<Vec<Symbol>> {
     match symbol.namespace {
         Namespace::Type => Some(vec![symbol]),
         Namespace::Global => Some(types_in(&snapshot.signature(&item)?.global()?.value_type.shortened(4 << 10))),
-        Namespace::Metadata => debug_type(&Node::of(snapshot, &item)?),
+        Namespace::Metadata => debug_type(&DebugNode::of(&*snapshot.node_of(&item)?)?),
         _ => None,
     }
 }
@@ -49,7 +48,7 @@ fn types_in(ty: &str) -> Vec<Symbol> {
 /// The types that an `alloca`, a `getelementptr` or a `byval` parameter names.
 fn written_in(snapshot: &Snapshot, definition: TextRange) -> Option<Vec<Symbol>> {
     let (tree, mut found) = (snapshot.tree_at(definition.start()), Vec::new());
-    statement_at(&tree, definition.start())?.walk(&mut |element| {
+    tree.statement_at(definition.start())?.walk(&mut |element| {
         let name = element.token().filter(|it| it.kind() == Kind::TypeName && definition.contains_range(it.range()));
         found.extend(name.and_then(|name| name.symbol()));
         element.kind() != Kind::ArgList
@@ -57,8 +56,8 @@ fn written_in(snapshot: &Snapshot, definition: TextRange) -> Option<Vec<Symbol>>
     Some(found)
 }
 
-fn debug_type(node: &Node) -> Option<Vec<Symbol>> {
-    let Value::Reference(number) = node.field("type").or(node.field("baseType"))? else { return None };
+fn debug_type(node: &DebugNode) -> Option<Vec<Symbol>> {
+    let Metadata::Numbered(number) = node.ty()? else { return None };
     Some(vec![Symbol::new(Namespace::Metadata, Name::Number(*number))])
 }
 

@@ -9,7 +9,7 @@ use super::Assists;
 use super::block_comments;
 use super::lists::without_entries;
 use super::numbering::{Fate, Numbering, index_of};
-use crate::cursor::{statement_at, statement_index};
+use crate::cursor::statement_index;
 use crate::text::shortened;
 
 const MAX_OPERANDS: usize = 4;
@@ -59,7 +59,7 @@ fn nothing(ty: &Type) -> String {
 fn operands(snapshot: &Snapshot, function: &Function, index: usize) -> Option<Vec<(String, Fate)>> {
     let start = function.statements[index].range().start();
     let tree = snapshot.tree_at(start);
-    let operation = Operation::new(ast::Operation::cast(statement_at(&tree, start)?)?, snapshot.imports_at(start))?;
+    let operation = Operation::new(ast::Operation::cast(tree.statement_at(start)?)?, snapshot.imports_at(start))?;
     let cfg = (operation.opcode == Opcode::Phi).then(|| Cfg::new(function));
     let block = function.blocks.partition_point(|block| block.statements.end <= index);
     let mut found: Vec<(String, Fate)> = Vec::new();

@@ -21,8 +21,7 @@ pub(super) fn without_entries(entries: &[(TextRange, bool)]) -> Vec<Edit> {
 
 /// Whether an item's text is one definition without an error. Text that did not parse counts as part of the item above.
 pub(crate) fn is_whole(snapshot: &Snapshot, item: &PlacedItem) -> bool {
-    let parse = ll_syntax::parse(&snapshot.slice(item.range));
-    parse.errors.is_empty() && parse.root().nodes().count() == 1
+    snapshot.parse_alone(item.range).is_one_whole_item()
 }
 
 /// Removes whole items, with the summary of attributes that LLVM prints above them, and leaves no blank lines doubled.

@@ -1,84 +1,125 @@
 //! Merges the numbered nodes that LLVM takes for one: those that are not `distinct` and have the same contents.
 
-use ll_analysis::{Edit, PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Kind, Name};
+use std::fmt::Write;
+
+use ll_analysis::{Edit, Metadata, MetadataNode, References, Snapshot};
+use ll_syntax::{ItemKind, Name, Namespace};
 use rustc_hash::FxHashMap;
 
-use super::lists::{is_whole, without_items};
+use super::lists::without_items;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum State {
-    Unseen,
+    /// Its operands are being compared, so it is on a cycle if one of them leads back to it.
     Open,
-    /// Equal to the node with this index, which may be its own.
-    Like(usize),
+    /// Equal to the node with this number, which may be its own.
+    Like(u32),
 }
 
-fn number(token: &str) -> Option<u32> {
-    if let Name::Number(number) = Name::from_token(token) { Some(number) } else { None }
+enum Visit {
+    Enter(u32),
+    Compare(u32, MetadataNode),
 }
 
 pub(super) fn merge(snapshot: &Snapshot) -> Vec<Edit> {
-    let may_merge = |item: PlacedItem| {
-        let symbol = snapshot.symbol_of(&item).filter(|symbol| snapshot.definitions(symbol).count() == 1)?;
-        let start = crate::text::start_of(snapshot, item.range, 200);
-        let is_distinct = ll_syntax::tokens(&start).take(3).any(|token| token.text(&start) == "distinct");
-        if let (Name::Number(number), false) = (symbol.name, is_distinct) { Some((number, item)) } else { None }
-    };
-    let nodes: Vec<_> = snapshot.items_where(|kind| kind == ItemKind::Metadata).filter_map(may_merge).collect();
-    let classes = classes(snapshot, &nodes);
-
+    let mut classes = Classes { snapshot, states: FxHashMap::default(), by_contents: FxHashMap::default() };
     // Of each class, the first in the text stays.
     let (mut first, mut merged, mut removed) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
-    for (&(number, item), class) in nodes.iter().zip(classes) {
-        let kept = *first.entry(class).or_insert(number);
-        if kept != number && is_whole(snapshot, &item) {
+    for item in snapshot.items_where(|kind| kind == ItemKind::Metadata) {
+        let Some(Name::Number(number)) = snapshot.symbol_of(&item).map(|symbol| symbol.name) else { continue };
+        let kept = *first.entry(classes.of(number)).or_insert(number);
+        if kept != number {
             merged.insert(number, kept);
             removed.push(item);
         }
     }
-    let mut edits = without_items(snapshot, &removed);
-    for (start, text) in snapshot.chunk_texts().take_while(|_| !merged.is_empty()) {
-        let ids = ll_syntax::tokens(&text).filter(|token| token.kind == Kind::MetadataId);
-        edits.extend(ids.filter_map(|id| {
-            Some(Edit::Replace(id.range() + start, format!("!{}", merged.get(&number(id.text(&text))?)?)))
-        }));
+    if merged.is_empty() {
+        return Vec::new();
     }
+    let renumber = |snapshot: &Snapshot, chunk| {
+        let mut edits = Vec::new();
+        for reference in References::of(snapshot.tree(chunk).root()).all {
+            if let (Namespace::Metadata, Name::Number(number)) = (reference.symbol.namespace, reference.symbol.name)
+                && let Some(kept) = merged.get(&number)
+            {
+                edits.push(Edit::Replace(reference.range, format!("!{kept}")));
+            }
+        }
+        edits
+    };
+    let mut edits = without_items(snapshot, &removed);
+    edits.extend(snapshot.map_in_parallel(snapshot.chunks(), renumber).into_iter().flatten());
     edits
 }
 
-/// Compares each node after its operands, so that one pass finds the nodes that differ only in equal operands.
-fn classes(snapshot: &Snapshot, nodes: &[(u32, PlacedItem)]) -> Vec<usize> {
-    let indices: FxHashMap<u32, usize> = nodes.iter().zip(0..).map(|((number, _), index)| (*number, index)).collect();
-    let (mut states, mut by_contents) = (vec![State::Unseen; nodes.len()], FxHashMap::default());
-    // A node is met twice: to put its operands on the stack, and to compare it.
-    let mut stack: Vec<_> = (0..nodes.len()).rev().map(|index| (index, false)).collect();
-    while let Some((index, has_operands)) = stack.pop() {
-        if !has_operands && states[index] != State::Unseen {
-            continue;
+struct Classes<'a> {
+    snapshot: &'a Snapshot,
+    states: FxHashMap<u32, State>,
+    /// A text takes a fraction of a node's memory, and there may be a million.
+    by_contents: FxHashMap<String, u32>,
+}
+
+impl Classes<'_> {
+    /// Compares each node after its operands, so that one pass finds the nodes that differ only in equal operands.
+    fn of(&mut self, root: u32) -> u32 {
+        let mut stack = vec![Visit::Enter(root)];
+        while let Some(visit) = stack.pop() {
+            match visit {
+                Visit::Enter(number) if self.states.contains_key(&number) => {}
+                Visit::Enter(number) => {
+                    self.snapshot.stop_if_stale();
+                    let Some(node) = self.mergeable_node(number) else {
+                        self.states.insert(number, State::Like(number));
+                        continue;
+                    };
+                    self.states.insert(number, State::Open);
+                    let operands = node.numbered_operands();
+                    stack.push(Visit::Compare(number, node));
+                    stack.extend(operands.into_iter().map(Visit::Enter));
+                }
+                Visit::Compare(number, node) => {
+                    let mut contents = String::new();
+                    let class = match self.write_contents(&node, &mut contents) {
+                        Some(()) => *self.by_contents.entry(contents).or_insert(number),
+                        None => number,
+                    };
+                    self.states.insert(number, State::Like(class));
+                }
+            }
         }
-        snapshot.stop_if_stale();
-        let text = snapshot.slice(nodes[index].1.range);
-        let operand = |token: ll_syntax::Lexeme| {
-            indices.get(&number(Some(token).filter(|it| it.kind == Kind::MetadataId)?.text(&text))?).copied()
-        };
-        let tokens = ll_syntax::tokens(&text).skip(1);
-        if !has_operands {
-            states[index] = State::Open;
-            stack.push((index, true));
-            stack.extend(tokens.filter_map(operand).map(|operand| (operand, false)));
-            continue;
-        }
-        let part = |token| match operand(token).map(|operand| states[operand]) {
-            Some(State::Like(class)) => Some(format!("^{class} ")),
-            // A node on a cycle is like no other.
-            Some(_) => None,
-            None => Some(format!("{} ", token.text(&text))),
-        };
-        let contents: Option<String> = tokens.map(part).collect();
-        states[index] = State::Like(contents.map_or(index, |contents| *by_contents.entry(contents).or_insert(index)));
+        if let State::Like(class) = self.states[&root] { class } else { root }
     }
-    states.iter().zip(0..).map(|(state, index)| if let State::Like(class) = state { *class } else { index }).collect()
+
+    /// It is not `distinct`, broken or defined twice.
+    fn mergeable_node(&self, number: u32) -> Option<MetadataNode> {
+        let item = self.snapshot.metadata_definition(number)?;
+        if self.snapshot.definitions(&self.snapshot.symbol_of(&item)?).count() > 1 {
+            return None;
+        }
+        let (node, _) = self.snapshot.whole_node_of(&item)?;
+        (!node.is_distinct).then_some(node)
+    }
+
+    /// Fails for a node on a cycle, which is like no other.
+    fn write_contents(&self, node: &MetadataNode, text: &mut String) -> Option<()> {
+        write!(text, "{}(", node.class.as_deref().unwrap_or_default()).ok()?;
+        for (field, value) in &node.operands {
+            write!(text, "{field}:").ok()?;
+            match value {
+                Metadata::Numbered(number) => {
+                    let State::Like(class) = self.states[number] else { return None };
+                    write!(text, "!{class},").ok()?;
+                }
+                Metadata::Inline(inner) => self.write_contents(inner, text)?,
+                Metadata::String(bytes) => write!(text, "\"{}\",", bytes.escape_ascii()).ok()?,
+                Metadata::Null => text.push_str("null,"),
+                Metadata::Word(word) => write!(text, "{word},").ok()?,
+                Metadata::Value { ty, value } => write!(text, "{ty} {value},").ok()?,
+            }
+        }
+        text.push(')');
+        Some(())
+    }
 }
 
 #[cfg(test)]

@@ -5,7 +5,6 @@ use ll_analysis::{Edit, GlobalKind, GlobalSignature, PlacedItem, Snapshot, Type}
 use ll_syntax::{Attribute, Class, ItemKind, Keyword, Kind, Node, TextRange, TextSize, Word, ast};
 
 use super::Assists;
-use crate::cursor::statement_at;
 use crate::properties::Properties;
 
 /// In the order in which they are written.
@@ -24,7 +23,7 @@ const COMMON_ATTRIBUTES: &[(&str, &[&str])] = &[
 pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assists) -> Option<()> {
     let item = snapshot.item_at(offset)?;
     let (global, tree) = (snapshot.signature(&item)?.global()?, snapshot.tree_at(item.range.start()));
-    let node = statement_at(&tree, item.range.start()).filter(|node| !node.is_broken())?;
+    let node = tree.statement_at(item.range.start()).filter(|node| !node.is_broken())?;
     let type_start = node.ty()?.range().start();
     if offset > type_start.max(item.name.end()) || snapshot.symbol_of(&item)?.is_intrinsic() {
         return None;
@@ -126,7 +125,7 @@ pub(super) fn add_attribute(snapshot: &Snapshot, offset: Option<TextSize>, typed
         .filter(is_function)
         .ok_or("the cursor is not in a function")?;
     let tree = snapshot.tree_at(item.range.start());
-    let header = statement_at(&tree, item.range.start()).ok_or("the function has no header")?;
+    let header = tree.statement_at(item.range.start()).ok_or("the function has no header")?;
     let params =
         header.node(Kind::ParamList).filter(|_| !header.is_broken()).ok_or("the function's header has an error")?;
 

@@ -1,13 +1,12 @@
 //! Removes what `opt -strip-debug` does: records, intrinsic calls, attachments and the locations in loops' nodes, and
 //! then the nodes that nothing leads to. Like that, it leaves the module's flags. A line with an error stays as it is.
 
-use ll_analysis::{Edit, PlacedItem, Snapshot};
-use ll_syntax::{Element, ItemKind, Kind, Name, Namespace, Node, Symbol, TextRange, ast};
+use ll_analysis::{Edit, Metadata, MetadataNode, MetadataSource, PlacedItem, Snapshot};
+use ll_syntax::{Element, ItemKind, Kind, Namespace, Node, Symbol, TextRange, ast};
 use rustc_hash::FxHashMap;
 
 use super::lists::{without_entries, without_items};
 use super::unused::unreached;
-use crate::metadata;
 
 /// The last two point into debug info.
 const ATTACHMENTS: &[&str] = &["!dbg", "!DIAssignID", "!heapallocsite"];
@@ -66,8 +65,7 @@ pub(super) fn strip(snapshot: &Snapshot) -> Vec<Edit> {
 
 /// Whether a node of a named list is not among the `removed` items, which are in order.
 fn leaves_an_entry(snapshot: &Snapshot, list: &Symbol, removed: &[PlacedItem]) -> bool {
-    let entries = snapshot.definitions(list).flat_map(|list| snapshot.references_of(&list).all);
-    let mut nodes = entries.filter_map(|entry| snapshot.definition(&entry.symbol));
+    let mut nodes = snapshot.listed_nodes(list.name.text().unwrap_or_default()).into_iter();
     nodes.any(|node| removed.binary_search_by_key(&node.range.start(), |item| item.range.start()).is_err())
 }
 
@@ -101,10 +99,7 @@ fn is_debug_call(instruction: Node) -> bool {
 }
 
 fn number_of(element: Element) -> Option<u32> {
-    match element.token().filter(|token| token.kind() == Kind::MetadataId)?.name() {
-        Name::Number(number) => Some(number),
-        Name::Text(_) => None,
-    }
+    if let Metadata::Numbered(number) = Metadata::of(element)? { Some(number) } else { None }
 }
 
 /// Takes the locations out of loops' nodes, and out of the nodes in those, such as a `followup`.
@@ -122,33 +117,27 @@ impl Loops<'_> {
         }
         // This is the answer for a node on a cycle.
         self.is_only_locations.insert(number, false);
-        let Some(item) = metadata::definition(self.snapshot, number) else { return false };
-        let tree = self.snapshot.parse_alone(item.range);
-        let definition = tree.root().nodes().next().filter(|node| !node.is_broken());
-        let Some(contents) = definition.and_then(Node::last_child) else { return false };
-        let is_only_locations = self.strip(contents, Some(number), depth + 1);
+        let Some(item) = self.snapshot.metadata_definition(number) else { return false };
+        let Some((node, source)) = self.snapshot.whole_node_of(&item) else { return false };
+        let is_only_locations = self.strip(&node, &source, Some(number), depth + 1);
         self.is_only_locations.insert(number, is_only_locations);
         is_only_locations
     }
 
-    fn strip(&mut self, element: Element, own_number: Option<u32>, depth: usize) -> bool {
-        let tuple = match element {
-            _ if depth > MAX_DEPTH => return false,
-            Element::Token(_) => return number_of(element).is_some_and(|number| self.strip_numbered(number, depth)),
-            Element::Node(node) if node.kind() == Kind::MetadataTuple => node,
-            Element::Node(node) => return node.token(Kind::MetadataClass).is_some_and(|it| it.text() == "!DILocation"),
-        };
+    fn strip(&mut self, node: &MetadataNode, source: &MetadataSource, own_number: Option<u32>, depth: usize) -> bool {
+        if node.class.is_some() || depth > MAX_DEPTH {
+            return node.class.as_deref() == Some("DILocation");
+        }
         let (mut entries, mut has_more) = (Vec::new(), false);
-        for entry in tuple.children() {
-            if entry.kind().is_trivia()
-                || matches!(entry.kind(), Kind::Bang | Kind::LBrace | Kind::Comma | Kind::RBrace)
-            {
-                continue;
-            }
-            let is_itself = own_number.is_some() && number_of(entry) == own_number;
-            let is_dropped = !is_itself && self.strip(entry, None, depth + 1);
+        for (entry, place) in node.values().zip(&source.operands) {
+            let is_itself = own_number.is_some_and(|number| *entry == Metadata::Numbered(number));
+            let is_dropped = match entry {
+                Metadata::Numbered(number) if !is_itself => self.strip_numbered(*number, depth + 1),
+                Metadata::Inline(inner) => self.strip(inner, place, None, depth + 1),
+                _ => false,
+            };
             has_more |= !is_itself && !is_dropped;
-            entries.push((entry.range(), is_dropped));
+            entries.push((place.range, is_dropped));
         }
         if has_more {
             self.edits.extend(without_entries(&entries));

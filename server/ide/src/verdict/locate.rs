@@ -6,7 +6,6 @@ use ll_syntax::{ItemKind, Kind, Lexeme, Name, Namespace, Node, Symbol, TextRange
 use rustc_hash::FxHashMap;
 
 use super::messages::Message;
-use crate::cursor::statement_at;
 use crate::excerpt::{Draft, TAG};
 
 pub struct Locator<'a> {
@@ -72,7 +71,7 @@ impl<'a> Locator<'a> {
 
     fn tagged(&self, snapshot: &Snapshot, subject: &str) -> Option<TextRange> {
         let offset = TextSize::new(subject.rsplit_once(TAG)?.1.split(')').next()?.parse().ok()?);
-        Some(statement_at(&snapshot.tree_at(offset), offset)?.range())
+        Some(snapshot.tree_at(offset).statement_at(offset)?.range())
     }
 
     /// A debug record cannot have a tag, and a call that LLVM upgrades loses it. Such a statement is the one that
@@ -122,7 +121,7 @@ impl<'a> Locator<'a> {
             }
         }
         let offset = best?.1;
-        Some(statement_at(&snapshot.tree_at(offset), offset)?.range())
+        Some(snapshot.tree_at(offset).statement_at(offset)?.range())
     }
 
     /// The attachment that spells out a node, if just one does. A node without numbers in it is printed as written.
@@ -213,7 +212,7 @@ impl<'a> Locator<'a> {
     /// range is the attribute where the first is only its group.
     fn narrow(&self, snapshot: &Snapshot, place: TextRange, message: &Message) -> (TextRange, Option<TextRange>) {
         let tree = snapshot.tree_at(place.start());
-        let Some(owner) = statement_at(&tree, place.start()) else { return (place, None) };
+        let Some(owner) = tree.statement_at(place.start()) else { return (place, None) };
         let mentions = |node: Node| {
             let head = node.tokens().next().map_or("", |head| head.text().trim_matches(['!', '"']));
             let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && c != '_' && c != '-');
@@ -237,7 +236,7 @@ impl<'a> Locator<'a> {
                 node.token(Kind::GroupId).and_then(|id| id.symbol()).iter().flat_map(|id| snapshot.definitions(id))
             {
                 let tree = snapshot.tree_at(group.range.start());
-                let attributes = statement_at(&tree, group.range.start()).into_iter().flat_map(Node::attributes);
+                let attributes = tree.statement_at(group.range.start()).into_iter().flat_map(Node::attributes);
                 candidates.extend(attributes.filter_map(|it| Some((mentions(*it)?, node.range(), Some(it.range())))));
             }
             true

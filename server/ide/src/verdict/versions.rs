@@ -5,7 +5,6 @@ use ll_syntax::{Attribute, Element, Keyword, Kind, Node, Opcode, TextRange, Text
 
 use super::Installed;
 use super::messages::printable;
-use crate::cursor::statement_at;
 
 pub(crate) const NUMBERING_GAP: &str = "a gap in the numbering";
 pub(crate) const MIXED_POINTERS: &str = "a mix of `ptr` and typed pointers";
@@ -39,7 +38,7 @@ pub(super) fn explain(
     // LLVM stops at the first token that it does not know, or a little later.
     let in_statement = || {
         let mut features = Vec::new();
-        collect(statement_at(&tree, offset)?, &mut features);
+        collect(tree.statement_at(offset)?, &mut features);
         let near = crate::line_range(snapshot.text(), offset).cover_offset(token.end());
         features.into_iter().find(|it| {
             !it.versions.contains(llvm)
@@ -50,7 +49,7 @@ pub(super) fn explain(
     let Feature { range, name, versions } = at_token.filter(|it| !it.versions.contains(llvm)).or_else(in_statement)?;
     let age = if llvm < versions.first { "new" } else { "old" };
     let diagnostic = Diagnostic::new(Code::LlvmVersion, range, format!("{name} is too {age} for LLVM {llvm}"));
-    let fix = statement_at(&tree, offset).and_then(remove_use_list_order);
+    let fix = tree.statement_at(offset).and_then(remove_use_list_order);
     Some(diagnostic.note(format!("it needs {versions}. {}", advice(snapshot, versions, installed))).fix(fix))
 }
 
@@ -136,8 +135,8 @@ fn remove_use_list_order(statement: Node) -> Option<Fix> {
 
 /// What `!llvm.ident` says has made the file.
 fn producer(snapshot: &Snapshot) -> Option<String> {
-    let node = super::listed_nodes(snapshot, "llvm.ident").into_iter().next()?;
-    Some(printable(snapshot.slice(node.range).split('"').nth(1)?))
+    let node = snapshot.node_of(snapshot.listed_nodes("llvm.ident").first()?)?;
+    Some(printable(node.at(0)?.string()?))
 }
 
 fn advice(snapshot: &Snapshot, versions: Versions, installed: Installed) -> String {

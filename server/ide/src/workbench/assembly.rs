@@ -1,11 +1,8 @@
 //! LLVM's assembly for a module of one function, cut down to its code and the data that the code names.
 
-use ll_analysis::{PlacedItem, Snapshot};
-use ll_syntax::{Kind, TextRange};
+use ll_analysis::{PlacedItem, Snapshot, SourceFile, SourcePosition};
+use ll_syntax::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::metadata::attached;
-use crate::{SourceFile, SourcePosition};
 
 /// Directives that say nothing of what the code does. One that ends in `_` stands for all that start with it.
 const NOISE: &str = ".addrsig .addrsig_sym .align .amdgpu_ .amdhsa_ .attribute .balign .cantunwind .cfi_ .code .cv_ \
@@ -172,18 +169,12 @@ fn strings(line: &str) -> Vec<String> {
 /// A function's instructions, by the line and column of their debug location.
 pub fn instructions_by_position(snapshot: &Snapshot, function: &PlacedItem) -> FxHashMap<(u32, u32), Vec<TextRange>> {
     let mut found = FxHashMap::<_, Vec<_>>::default();
-    let position = |instruction: ll_syntax::Node| {
-        let location = attached(instruction, "dbg")?.node(snapshot)?;
-        let number = |field| location.text(field).and_then(|text| text.parse().ok());
-        Some((number("line")?, number("column").unwrap_or(0)))
-    };
     for &chunk in snapshot.chunks_in(function.range) {
-        snapshot.stop_if_stale();
-        let tree = snapshot.tree(chunk);
-        let parts = tree.root().nodes().filter(|node| function.range.contains(node.range().start()));
-        for instruction in parts.filter_map(|part| part.node(Kind::Body)).flat_map(|body| body.nodes()) {
-            if let Some(position) = position(instruction) {
-                found.entry(position).or_default().push(instruction.range());
+        for (instruction, location) in snapshot.located_instructions(chunk) {
+            if function.range.contains_range(instruction)
+                && let Some(position) = snapshot.debug_node(&location).and_then(|it| it.line_and_column())
+            {
+                found.entry(position).or_default().push(instruction);
             }
         }
     }

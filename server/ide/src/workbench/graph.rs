@@ -3,8 +3,6 @@
 use ll_analysis::{Cfg, Function, PlacedItem, Point, Role, Snapshot};
 use ll_syntax::{Opcode, TextRange};
 
-use crate::cursor::statement_at;
-use crate::metadata::attached;
 use crate::text::{shortened, start_of};
 
 const SHOWN_INSTRUCTIONS: usize = 8;
@@ -95,8 +93,9 @@ fn edges(snapshot: &Snapshot, function: &Function, from: usize) -> Option<Vec<Ed
     let terminator = &function.statements[function.blocks[from].terminator?];
     let targets: Vec<_> = terminator.uses.iter().filter(|it| it.role == Role::Successor).collect();
     let tree = snapshot.tree_at(terminator.range().start());
-    let node = statement_at(&tree, terminator.range().start())?;
-    let shares = attached(node, "prof").and_then(|it| crate::hover::branch_shares(&it.node(snapshot)?));
+    let node = tree.statement_at(terminator.range().start())?;
+    let shares =
+        snapshot.attached_node(terminator.range().start(), "prof").and_then(|it| crate::hover::branch_shares(&it));
     let shares = shares.filter(|shares| shares.len() == targets.len());
     let operands: Vec<_> = node.operands().collect();
     let unwinds = node.tokens().any(|it| it.text() == "unwind") && !node.tokens().any(|it| it.text() == "caller");

@@ -156,13 +156,13 @@ impl Extractor<'_> {
             return self.subset.reach.contains(entry);
         }
         let Some(item) = self.snapshot.definition(entry) else { return true };
-        let node = crate::metadata::Node::of(self.snapshot, &item).unwrap_or_default();
+        let node = self.snapshot.node_of(&item).unwrap_or_default();
         // It names every function that calls another.
-        let is_call_profile = node.at(1).and_then(|key| key.text()) == Some("CG Profile");
+        let is_call_profile = node.as_module_flag().is_some_and(|flag| flag.name == "CG Profile");
         let is_left_out =
             |symbol: &Symbol| symbol.namespace == Namespace::Global && !self.subset.reach.contains(symbol);
         let is_foreign = || self.snapshot.references_of(&item).all.iter().any(|it| is_left_out(&it.symbol));
-        !is_call_profile && (list == "llvm.module.flags" || (node.class.is_empty() && !is_foreign()))
+        !is_call_profile && (list == "llvm.module.flags" || (node.class.is_none() && !is_foreign()))
     }
 
     /// As in the document, but with definitions after declarations. When LLVM upgrades an old intrinsic that is the

@@ -136,7 +136,7 @@ pub async fn assembly(session: &Arc<Session>, arguments: ViewArguments) -> Resul
         let lines = listing.positions.iter().map(|(line, at)| {
             let key = (&at.file.folder, &at.file.name, at.line, at.column);
             let source = locations.entry(key).or_insert_with(|| json!(reader.sources.location(at))).clone();
-            let label = ll_ide::SourcePosition { column: 0, ..at.clone() }.to_string();
+            let label = ll_analysis::SourcePosition { column: 0, ..at.clone() }.to_string();
             let ir = ranges.get(&(at.line, at.column)).map_or(&[][..], Vec::as_slice);
             json!({ "line": line, "source": source, "label": label, "ir": ir })
         });

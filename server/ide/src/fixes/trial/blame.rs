@@ -10,7 +10,6 @@ use ll_syntax::{TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
 use super::{Attempt, merged_edits};
-use crate::cursor::statement_at;
 use crate::excerpt::stops_parser;
 
 /// Indices of attempts.
@@ -170,7 +169,7 @@ impl<'a> Comparison<'a> {
 
     fn statement_at(&self, offset: TextSize) -> TextRange {
         let tree = self.snapshot.module_at(offset).tree_at(offset);
-        statement_at(&tree, offset).map_or(TextRange::empty(offset), |node| node.range())
+        tree.statement_at(offset).map_or(TextRange::empty(offset), |node| node.range())
     }
 
     fn attempts_in(&self, range: TextRange) -> impl Iterator<Item = usize> {

@@ -1,29 +1,26 @@
 //! Debug info as the source has it.
 
-use ll_analysis::Snapshot;
+use ll_analysis::{DebugKind, DebugNode, DebugType, Snapshot, SourcePosition, TypeTag};
 
-use crate::debug_info::{SourcePosition, type_keyword, type_name};
+use crate::hover::source_types::{name_of, type_name};
 use crate::hover::{Paragraph, Place, list};
-use crate::metadata::{Node, Value};
 use crate::text::{code, shortened};
 
 const MAX_MEMBERS: usize = 16;
 const MAX_SCOPES: usize = 8;
 const MAX_INLINED: usize = 8;
 
-pub(super) fn describe(place: &Place, node: &Node) -> Vec<Paragraph> {
+pub(super) fn describe(place: &Place, node: &DebugNode) -> Vec<Paragraph> {
     let snapshot = place.snapshot;
-    let node = &node.child(snapshot, "var").unwrap_or_else(|| node.clone());
-    if node.class == "DILocation" {
+    if let DebugKind::Location { .. } = node.kind {
         return location(place, node);
     }
-    let position =
-        SourcePosition::of(snapshot, node).map(|position| Paragraph::Prose(format!("At {}.", code(position))));
+    let position = snapshot.source_position(node).map(|position| Paragraph::Prose(format!("At {}.", code(position))));
     declaration(snapshot, node).map(Paragraph::Plain).into_iter().chain(position).collect()
 }
 
-fn location(place: &Place, node: &Node) -> Vec<Paragraph> {
-    let chain = SourcePosition::chain(place.snapshot, node);
+fn location(place: &Place, node: &DebugNode) -> Vec<Paragraph> {
+    let chain = place.snapshot.inlined_positions(node);
     let Some((own, callers)) = chain.split_first() else { return Vec::new() };
     let spell = |it: &SourcePosition| {
         it.function.as_ref().map_or(code(it), |function| format!("{} in {}", code(it), code(function)))
@@ -36,52 +33,59 @@ fn location(place: &Place, node: &Node) -> Vec<Paragraph> {
     [Paragraph::Prose(spell(own) + no_line)].into_iter().chain(source).chain(callers).collect()
 }
 
-fn declaration(snapshot: &Snapshot, node: &Node) -> Option<String> {
-    let name = node.text("name").unwrap_or_default();
-    let of_field = |field| type_name(snapshot, node.field(field));
-    let text = match (node.class.as_str(), node.text("tag"), type_keyword(node)) {
-        ("DILocalVariable" | "DIGlobalVariable", ..) => format!("{name}: {}", of_field("type")),
-        ("DISubprogram", ..) if node.field("type").is_some() => {
-            let ty = of_field("type");
-            ty.split_once(" (").map_or(name.to_owned(), |(result, params)| format!("{result} {name}({params}"))
-        }
-        (_, Some("DW_TAG_typedef"), _) => format!("typedef {} {name}", of_field("baseType")),
-        (_, Some("DW_TAG_member"), _) => member(snapshot, node)?,
-        (.., Some(keyword)) => {
-            let elements = node.child(snapshot, "elements").unwrap_or_default();
-            let members =
-                elements.values().take(MAX_MEMBERS).filter_map(|element| member(snapshot, &element.node(snapshot)?));
-            let more = (elements.entries.len() > MAX_MEMBERS).then(|| "…".to_owned());
-            let lines: String = members.chain(more).map(|line| format!("\n  {}", shortened(line, 120))).collect();
-            let head = shortened(format!("{keyword} {}", qualified(snapshot, node)).trim_end(), 200);
-            let size = node.text("size").and_then(|bits| bits.parse::<u64>().ok());
-            let size = size.map_or(String::new(), |bits| format!("  // {}", ll_analysis::count(bits / 8, "byte")));
-            return Some(if lines.is_empty() { head + &size } else { format!("{head} {{{size}{lines}\n}}") });
-        }
-        (class, ..) if class.ends_with("Type") => type_name(snapshot, Some(&Value::Inline(node.clone()))),
+fn declaration(snapshot: &Snapshot, node: &DebugNode) -> Option<String> {
+    let name = node.name.as_deref().unwrap_or_default();
+    let own_type = || type_name(snapshot, node.ty());
+    let text = match &node.kind {
+        DebugKind::Variable { .. } => format!("{name}: {}", own_type()),
+        DebugKind::Subprogram { ty: Some(_) } => match own_type().split_once(" (") {
+            Some((result, params)) => format!("{result} {name}({params}"),
+            None => name.to_owned(),
+        },
+        DebugKind::Type(ty) => match ty.tag {
+            TypeTag::Typedef => format!("typedef {} {name}", own_type()),
+            TypeTag::Member => member(snapshot, node)?,
+            TypeTag::Composite(keyword) => return Some(composite(snapshot, node, ty, keyword)),
+            _ => name_of(snapshot, node),
+        },
+        DebugKind::Subroutine { .. } => name_of(snapshot, node),
         _ => return None,
     };
     Some(shortened(text, 400))
 }
 
-/// The name after those of the namespaces and types around it.
-fn qualified(snapshot: &Snapshot, node: &Node) -> String {
-    let scopes = std::iter::successors(Some(node.clone()), |inner| inner.child(snapshot, "scope"));
-    let named = scopes.take(MAX_SCOPES).take_while(|it| matches!(it.class.as_str(), "DINamespace" | "DICompositeType"));
-    let mut names: Vec<_> = named.filter_map(|scope| scope.text("name").map(str::to_owned)).collect();
-    names.reverse();
-    if node.text("name").is_some() { names.join("::") } else { String::new() }
+fn composite(snapshot: &Snapshot, node: &DebugNode, ty: &DebugType, keyword: &str) -> String {
+    let elements = ty.elements.as_ref().and_then(|list| snapshot.node(list)).unwrap_or_default();
+    let members = elements.values().take(MAX_MEMBERS).filter_map(|it| member(snapshot, &snapshot.debug_node(it)?));
+    let more = (elements.operands.len() > MAX_MEMBERS).then(|| "…".to_owned());
+    let lines: String = members.chain(more).map(|line| format!("\n  {}", shortened(line, 120))).collect();
+    let head = shortened(format!("{keyword} {}", qualified(snapshot, node)).trim_end(), 200);
+    let size = ty.size_in_bits.map_or(String::new(), |bits| format!("  // {}", ll_analysis::count(bits / 8, "byte")));
+    if lines.is_empty() { head + &size } else { format!("{head} {{{size}{lines}\n}}") }
 }
 
-fn member(snapshot: &Snapshot, node: &Node) -> Option<String> {
-    let name = node.text("name").unwrap_or_default();
-    if node.class == "DIEnumerator" {
-        return Some(format!("{name} = {}", node.text("value")?));
+/// The name after those of the namespaces and types around it.
+fn qualified(snapshot: &Snapshot, node: &DebugNode) -> String {
+    if node.name.is_none() {
+        return String::new();
     }
-    let bits: u64 = node.text("offset").map_or(Some(0), |offset| offset.parse().ok())?;
-    let offset = if bits.is_multiple_of(8) { format!("byte {}", bits / 8) } else { format!("bit {bits}") };
-    (node.text("tag")? == "DW_TAG_member")
-        .then(|| format!("{name}: {}  // at {offset}", type_name(snapshot, node.field("baseType"))))
+    let scopes = snapshot.scopes_from(node).take(MAX_SCOPES);
+    let named = scopes.take_while(|scope| matches!(scope.kind, DebugKind::Namespace | DebugKind::Type(_)));
+    let mut names: Vec<_> = named.filter_map(|scope| scope.name).collect();
+    names.reverse();
+    names.join("::")
+}
+
+fn member(snapshot: &Snapshot, node: &DebugNode) -> Option<String> {
+    let name = node.name.as_deref().unwrap_or_default();
+    match &node.kind {
+        DebugKind::Enumerator { value } => Some(format!("{name} = {value}")),
+        DebugKind::Type(DebugType { tag: TypeTag::Member, offset_in_bits: Some(bits), .. }) => {
+            let offset = if bits.is_multiple_of(8) { format!("byte {}", bits / 8) } else { format!("bit {bits}") };
+            Some(format!("{name}: {}  // at {offset}", type_name(snapshot, node.ty())))
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]

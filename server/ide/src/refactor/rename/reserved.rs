@@ -1,7 +1,7 @@
 //! Names that mean something to LLVM or the linker, though no use in the text says so.
 
-use ll_analysis::{Signature, Snapshot};
-use ll_syntax::{Kind, Namespace, Symbol, TextRange};
+use ll_analysis::{Metadata, PlacedItem, Signature, Snapshot};
+use ll_syntax::{Namespace, Symbol, TextRange};
 
 use super::line_of;
 use crate::refactor::strings::find_all;
@@ -61,19 +61,17 @@ fn bounded_section<'a>(snapshot: &Snapshot, name: &'a str) -> Option<&'a str> {
 
 /// The node with an option such as `/include:name` or `/alternatename:_name=_other`.
 fn linker_option_naming(snapshot: &Snapshot, name: &str) -> Option<TextRange> {
-    let list = snapshot.definition(&Symbol::named(Namespace::Metadata, "llvm.linker.options"))?;
     let is_name = |word: &str| !name.is_empty() && (word == name || word.strip_prefix('_') == Some(name));
     let is_naming = |option: &str| {
         let Some((key, value)) = option.trim_start_matches(['/', '-']).split_once(':') else { return false };
         SYMBOL_OPTIONS.contains(&&*key.to_ascii_lowercase()) && value.split(['=', ',']).any(is_name)
     };
-    let has_option = |node: &TextRange| {
-        let text = snapshot.slice(*node);
-        let mut strings = ll_syntax::tokens(&text).filter(|token| token.kind == Kind::String);
-        strings.any(|string| string.text(&text).replace("\\22", "").split(['"', ' ']).any(is_naming))
+    let has_option = |item: &PlacedItem| {
+        let Some((node, _)) = snapshot.whole_node_of(item) else { return false };
+        let mut options = node.values().filter_map(Metadata::string);
+        options.any(|options| options.replace('"', "").split(' ').any(is_naming))
     };
-    let nodes = snapshot.references_of(&list).all.into_iter().filter_map(|it| snapshot.definition(&it.symbol));
-    nodes.map(|node| node.range).find(has_option)
+    snapshot.listed_nodes("llvm.linker.options").into_iter().find(has_option).map(|item| item.range)
 }
 
 /// An intrinsic of the module that code generation may turn into a call to the C library's function `name`.

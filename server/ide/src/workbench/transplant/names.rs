@@ -3,12 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 
-use ll_analysis::{GlobalSignature, PlacedItem, ReferenceKind, Snapshot};
-use ll_syntax::{ItemKind, Kind, Name, Namespace, Node, Symbol};
+use ll_analysis::{GlobalSignature, Metadata, PlacedItem, ReferenceKind, Snapshot};
+use ll_syntax::{ItemKind, Name, Namespace, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::TextEdit;
-use crate::metadata::Value;
 use crate::properties::{Properties, group_members};
 use crate::subset::{edited, is_local, removal};
 use crate::workbench::standalone::{Standalone, UNNAMED};
@@ -41,12 +40,10 @@ impl<'a> Names<'a> {
     ) -> Self {
         let mut known = FxHashMap::default();
         let list = printed.definition(&Symbol::named(Namespace::Metadata, standalone.node_list));
-        let list = list.map(|list| printed.parse_alone(list.range));
-        let tuple = list.as_ref().and_then(|list| list.item()?.node(Kind::MetadataTuple));
-        // LLVM prints some kinds of node in place, without a number.
-        let entries = tuple.into_iter().flat_map(Node::children).filter_map(Value::of);
-        for (entry, &old) in entries.zip(&standalone.nodes) {
-            if let Value::Reference(new) = entry {
+        let list = list.and_then(|list| printed.whole_node_of(&list)).map(|(node, _)| node).unwrap_or_default();
+        for (entry, &old) in list.values().zip(&standalone.nodes) {
+            // LLVM prints some kinds of node in place, without a number.
+            if let Metadata::Numbered(new) = *entry {
                 known.entry(Symbol::new(Namespace::Metadata, Name::Number(new))).or_insert(Name::Number(old));
             }
         }
