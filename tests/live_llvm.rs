@@ -138,7 +138,7 @@ fn a_global_with_an_empty_name_takes_the_next_number() {
     client.diagnostics(&[]);
     client.replace("@0 = global i8 0", "");
     client.diagnostics(&["undefined-global"]);
-    assert_eq!(client.at("textDocument/definition", "@1")[0]["range"]["start"]["line"], 2);
+    assert_eq!(client.at("definition", "@1")[0]["range"]["start"]["line"], 2);
 }
 
 /// No such text is known, so an `llvm-as` that accepts everything stands in for a newer one.
