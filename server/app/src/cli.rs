@@ -4,8 +4,6 @@ mod build;
 mod check;
 mod compile;
 mod completions;
-mod diagnose;
-mod fix;
 mod fmt;
 mod function;
 pub mod guard;
@@ -22,7 +20,7 @@ use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
 
 pub use self::run::jit;
-use crate::toolchain;
+use ll_driver::toolchain;
 
 /// A language server and command line for LLVM IR.
 #[derive(Parser)]

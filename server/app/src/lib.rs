@@ -1,17 +1,16 @@
 //! The `ll-analyzer` program: a command line and a language server over the same features, and the LLVM worker.
 //!
-//! This is a library only so that tests can reach the judge. Its interface is the command line and LSP.
+//! Arguments, files and the protocol are handled here. This crate must not know what IR means or how LLVM is asked.
 
 mod bitcode;
 mod cli;
-mod compile;
 mod files;
-pub mod judge;
 mod lsp;
-mod sections;
-mod toolchain;
+mod output;
 
 use std::process::ExitCode;
+
+pub use ll_driver::judge;
 
 /// Also takes the place of `malloc`, which makes LLVM faster in the worker.
 #[global_allocator]

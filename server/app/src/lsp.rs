@@ -40,7 +40,8 @@ const MAX_THREADS: usize = 16;
 pub fn serve(llvm: Option<String>, editor: Option<u32>) -> Result<bool> {
     let level = std::env::var("LL_ANALYZER_LOG").ok().and_then(|level| level.parse().ok());
     // salsa logs every query.
-    let ours = Targets::new().with_targets(["ll_analyzer", "ll_llvm"].map(|name| (name, level.unwrap_or(Level::INFO))));
+    let ours = Targets::new()
+        .with_targets(["ll_analyzer", "ll_driver", "ll_llvm"].map(|name| (name, level.unwrap_or(Level::INFO))));
     let output = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
     tracing_subscriber::registry().with(output).with(ours.with_default(Level::WARN)).init();
 

@@ -14,7 +14,7 @@ use ll_syntax::{TextRange, TextSize};
 pub use self::intrinsics::IntrinsicCall;
 use self::place::Place;
 pub use self::signature_help::{SignatureHelp, signature_help};
-use crate::text_edit::TextEdit;
+use ll_transform::TextEdit;
 
 /// A longer list is cut, and the editor asks again as the user types on.
 const MAX_ITEMS: usize = 200;

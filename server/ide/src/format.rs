@@ -5,12 +5,11 @@
 
 mod spacing;
 
-use ll_analysis::{Chunk, Code, Content, Diagnostic, Snapshot};
+use ll_analysis::{Chunk, Code, Content, Diagnostic, Snapshot, line_range};
 use ll_syntax::{Element, Kind, Node, TextRange, TextSize, Token};
+use ll_transform::{TextEdit, line_break};
 
 use self::spacing::{Gap, Placed};
-use crate::position::line_range;
-use crate::text_edit::{TextEdit, line_break};
 
 /// Where the printer starts the comment after a label.
 const LABEL_COMMENT_COLUMN: usize = 50;

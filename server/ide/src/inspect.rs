@@ -1,14 +1,14 @@
 //! The resolved module as JSON. It works on text with errors too: what is not known is null.
 
 use ll_analysis::{
-    Cfg, Constant, Function, GlobalKind, Imports, LocalKind, Operand, Operation, PlacedItem, Signature, Snapshot, Type,
+    Cfg, Constant, Function, GlobalKind, Imports, LocalKind, Operand, Operation, PlacedItem, Properties, Signature,
+    Snapshot, Type,
 };
 use ll_syntax::{Element, ItemKind, Kind, Name, Node, TextSize, ast, unescape};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::properties::Properties;
 
 /// The keys of the module's object, in order, and the items in each list.
 pub const LISTS: [(&str, &[ItemKind]); 4] = [

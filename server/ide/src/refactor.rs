@@ -28,7 +28,7 @@ pub use rename::{prepare_rename, rename};
 use self::check_lines::CheckLines;
 use self::numbering::Numbering;
 use crate::navigate::{LocalUse, local_uses};
-use crate::text_edit::{TextEdit, text_edits};
+use ll_transform::{TextEdit, text_edits};
 
 /// The refactorings that apply at the cursor. Adding one is a function and a line here.
 const IN_FUNCTION: &[FunctionOffer] = &[naming::assists, delete::instruction, delete::unreachable_block];

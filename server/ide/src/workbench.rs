@@ -1,20 +1,15 @@
-//! One function on its own: its graph, a module with only what it needs, and what LLVM makes of that module.
+//! One function on its own: finding it, its graph, and its assembly beside its IR.
 
 mod assembly;
 mod dot;
 mod graph;
-mod skim;
-mod standalone;
-mod transplant;
 
 use ll_analysis::{Diagnostic, PlacedItem, Snapshot, closest};
-use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextSize, escape, unescape};
+use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextSize, unescape};
 
 pub use assembly::{Listing, instructions_by_position};
 pub use graph::{Block, Edge, Graph};
-pub use skim::skim;
-pub use standalone::{Purpose, Standalone, is_library_function};
-pub use transplant::Transplant;
+pub use ll_transform::{Purpose, Standalone, is_library_function, skim};
 
 /// The definition whose lines hold an offset.
 pub fn function_at(snapshot: &Snapshot, offset: TextSize) -> Option<PlacedItem> {
@@ -28,7 +23,7 @@ pub fn function_named(snapshot: &Snapshot, name: &str) -> Result<PlacedItem, Str
     if let Some(not_ir) = snapshot.not_ir() {
         return Err(not_ir.full_message("; "));
     }
-    let found: Vec<_> = spellings(name)
+    let found: Vec<_> = ll_transform::spellings(name)
         .into_iter()
         .flat_map(|it| snapshot.definitions(&Symbol::new(Namespace::Global, it)).collect::<Vec<_>>())
         .collect();
@@ -47,11 +42,6 @@ pub fn function_named(snapshot: &Snapshot, name: &str) -> Result<PlacedItem, Str
             Err(format!("there is no function `{name}`{advice}"))
         }
     }
-}
-
-/// A user may type a name's bytes, or write it as in the text.
-fn spellings(name: &str) -> [Name; 2] {
-    [Name::Text(escape(name.as_bytes()).into()), Name::from_token(name)]
 }
 
 /// What our own checks find in one function, in a time that does not depend on the module's size.

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use ll_analysis::{Diagnostic, PlacedItem, Snapshot};
-use ll_ide::workbench::{self, Purpose, Standalone};
+use ll_driver::compile::failure::{self, Fault};
+use ll_driver::compile::{Compilation, needs_callees};
+use ll_driver::diagnose::{diagnose, open};
+use ll_ide::workbench;
 use ll_llvm::{CompileOptions, Compiled, Control, Llvm};
+use ll_transform::{Purpose, Standalone};
 
-use super::diagnose::{diagnose, open};
 use super::report::{self, Format};
 use crate::bitcode::disassemble;
-use crate::compile::failure::{self, Fault};
-use crate::compile::{Compilation, needs_callees};
 
 /// Compiles a module or one of its functions, and prints the diagnostics. There is no result if one is an error.
 pub fn build(

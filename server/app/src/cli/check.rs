@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ll_analysis::{Diagnostic, Severity, count};
+use ll_driver::diagnose::{diagnose, has_fragments, open};
+use ll_driver::fix;
 use ll_llvm::{Control, Llvm};
 
-use super::diagnose::{diagnose, has_fragments, open};
+use super::Status;
 use super::paths::{find_files, for_each_in_order};
 use super::report::{self, Format};
-use super::{Status, fix};
 use crate::bitcode::Input;
 use crate::files::{self, SourceFile};
 

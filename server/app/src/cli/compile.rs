@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ll_analysis::{PlacedItem, Snapshot};
+use ll_driver::compile::options::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
+use ll_driver::diagnose::open;
+use ll_driver::sections::only_module;
 use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, Relocation, TargetOptions};
 
 use super::Status;
 use super::build::{alongside, build, build_bitcode};
-use super::diagnose::open;
 use super::report;
 use crate::bitcode::{Contents, Input, disassemble};
-use crate::compile::options::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
-use crate::compile::output::{
+use crate::files::{self, is_standard_stream};
+use crate::output::{
     check_output, default_output, emit_for, function_output, stale_output_notice, unique_function_name,
 };
-use crate::files::{self, is_standard_stream};
-use crate::sections::only_module;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use ll_driver::diagnose::open;
 
 use super::Status;
-use super::diagnose::open;
 use super::paths::{find_files, for_each_in_order};
 use super::report::{self, Format};
 use crate::files::{self, SourceFile};

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use ll_analysis::{Diagnostic, PlacedItem, Snapshot};
-use ll_ide::workbench::{self, Graph, Purpose, Standalone};
+use ll_driver::diagnose::open;
+use ll_ide::workbench::{self, Graph};
 use ll_llvm::Control;
+use ll_transform::{Purpose, Standalone};
 
 use super::Status;
-use super::diagnose::open;
 use super::report::{self, Format};
 use crate::bitcode::Input;
 
@@ -58,7 +59,7 @@ fn print(
     let llvm = if input.is_bitcode() { super::start_llvm(choice)? } else { None };
     let (file, source) = input.into_text(llvm.as_ref(), Control::FOREGROUND)?;
     // Errors are reported from the whole text, which has their positions.
-    if let Some(reached) = workbench::skim(&source, &arguments.function).map(|text| open(&text, llvm.as_ref()))
+    if let Some(reached) = ll_transform::skim(&source, &arguments.function).map(|text| open(&text, llvm.as_ref()))
         && let Ok(function) = workbench::function_named(&reached, &arguments.function)
         && !workbench::own_diagnostics(&reached, &function).iter().any(Diagnostic::is_error)
     {
@@ -73,7 +74,7 @@ fn print(
     errors.retain(|diagnostic| diagnostic.is_error());
     if !errors.is_empty()
         && let Some(llvm) = llvm.or_else(|| super::start_llvm(choice).ok()?)
-        && crate::compile::is_accepted(&llvm, &Standalone::new(&module, &function, Purpose::Reproducer).text)?
+        && ll_driver::compile::is_accepted(&llvm, &Standalone::new(&module, &function, Purpose::Reproducer).text)?
     {
         errors.clear();
     }

@@ -5,16 +5,16 @@ use std::path::Path;
 
 use anyhow::Result;
 use ll_analysis::Snapshot;
+use ll_driver::diagnose::{diagnose, open};
+use ll_driver::sections::only_module;
 use ll_ide::Context;
 use ll_ide::inspect::{Inspector, LISTS};
 use ll_llvm::Control;
 use serde_json::Value;
 
 use super::Status;
-use super::diagnose::{diagnose, open};
 use super::report::{self, Format};
 use crate::bitcode::Input;
-use crate::sections::only_module;
 
 /// Bounds the JSON that waits to be written.
 const CHUNKS_AT_ONCE: usize = 256;
@@ -27,7 +27,7 @@ pub fn run(path: &Path, choice: Option<&str>) -> Result<Status> {
     let (name, text) = file.into_text(llvm.as_ref(), Control::FOREGROUND)?;
     let document = open(&text, llvm.as_ref());
     let document = only_module(&document, &name)?;
-    let layout = crate::compile::target_layout(&document, llvm.as_ref())?;
+    let layout = ll_driver::compile::target_layout(&document, llvm.as_ref())?;
 
     let mut output = BufWriter::new(std::io::stdout().lock());
     let [triple, own_layout] =

@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use anyhow::{Result, anyhow};
+use ll_driver::toolchain;
 use ll_llvm::Llvm;
 use rayon::prelude::*;
 
 use super::Status;
-use crate::toolchain;
 
 pub fn run(choice: Option<&str>) -> Result<Status> {
     let chosen = super::start_llvm(choice);

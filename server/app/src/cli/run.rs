@@ -4,7 +4,6 @@
 //! into a fresh process without threads, the launcher, which loads the JIT while a child of its own compiles. The
 //! launcher then turns into the program.
 
-mod needs;
 mod object_file;
 
 use std::convert::Infallible;
@@ -15,6 +14,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Parser;
+use ll_driver::compile::options::LEVELS;
+use ll_driver::{needs, toolchain};
 use ll_llvm::Optimization;
 use ll_llvm::worker::jit::{self, Jit, LinkError, Program};
 
@@ -22,8 +23,6 @@ use self::object_file::ObjectFile;
 use super::compile::one_of;
 use super::{Status, report};
 use crate::bitcode::Input;
-use crate::compile::options::LEVELS;
-use crate::toolchain;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,6 +1,7 @@
 //! The actions at a place: quick fixes, the one that applies all the safe ones, and refactorings.
 
 use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
+use ll_driver::judge::{Judge, Source};
 use ll_ide::fixes;
 use ll_llvm::{Control, Failure, Llvm};
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,6 @@ use super::convert::Lines;
 use super::open_document::{Overruled, Revision};
 use super::reading::{Answer, Reader};
 use super::refactoring;
-use crate::judge::{Judge, Source};
 
 /// A selection may hold thousands of diagnostics.
 const MAX_DIAGNOSTICS: usize = 20;

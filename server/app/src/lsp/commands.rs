@@ -10,9 +10,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use ll_ide::workbench::{self, Purpose, Standalone};
+use ll_driver::compile::Compilation;
+use ll_driver::judge::Source;
+use ll_ide::workbench;
 use ll_llvm::{Control, Failure};
 use ll_syntax::TextSize;
+use ll_transform::{Purpose, Standalone};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -24,12 +27,10 @@ use super::session::Session;
 use super::sources::file_path;
 use super::uris;
 use crate::bitcode::Input;
-use crate::compile::Compilation;
-use crate::compile::output::{
+use crate::files;
+use crate::output::{
     check_output, default_output, emit_for, function_output, stale_output_notice, unique_function_name,
 };
-use crate::files;
-use crate::judge::Source;
 
 pub const COMPILE: &str = "ll-analyzer.compile";
 pub const LIST_LLVM: &str = "ll-analyzer.listLlvm";
@@ -103,7 +104,7 @@ impl ModuleArguments {
             return Ok(revision.at(position, session.abilities().unit).map(|(module, at)| (module, Some(at)))?);
         }
         let start =
-            revision.read(|it| crate::sections::only_module(it, &file_name(&self.uri)).map(|it| it.range()))??;
+            revision.read(|it| ll_driver::sections::only_module(it, &file_name(&self.uri)).map(|it| it.range()))??;
         Ok((revision.within(start.start()), None))
     }
 }

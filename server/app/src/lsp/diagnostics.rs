@@ -9,6 +9,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ll_analysis::{Chunk, Diagnostic, Snapshot};
+use ll_driver::judge::{Judge, Source};
+use ll_driver::toolchain::installed_versions;
 use ll_llvm::{Control, Failure, Llvm};
 use ll_syntax::{ItemKind, TextRange};
 use rustc_hash::FxBuildHasher;
@@ -18,8 +20,6 @@ use tokio::time::{sleep, timeout};
 use super::convert::Lines;
 use super::open_document::{OpenDocument, Revision};
 use super::session::{LlvmState, Session};
-use crate::judge::{Judge, Source};
-use crate::toolchain::installed_versions;
 
 /// Up to this size, LLVM checks the whole module as fast as a slice of a large one.
 const SMALL_TEXT: usize = 128 << 10;
@@ -108,7 +108,8 @@ impl Pass {
                 let mut found = known.lock().get(&key).cloned();
                 if found.is_none() {
                     // A section's module is a copy, so no edit waits for it.
-                    let mut new = crate::sections::diagnose(&revision.read(|it| it.module_at(start))?, llvm, control)?;
+                    let mut new =
+                        ll_driver::sections::diagnose(&revision.read(|it| it.module_at(start))?, llvm, control)?;
                     new.iter_mut().flat_map(Diagnostic::ranges_mut).for_each(|range| *range -= start);
                     known.lock().insert(key, found.insert(new).clone());
                 }
@@ -301,6 +302,6 @@ fn own_diagnostics(snapshot: &Snapshot, chunks: &[Chunk], with_unused: bool) -> 
         all.extend(snapshot.unused_symbols());
     }
     all.sort_by_key(|diagnostic| diagnostic.range.start());
-    all.iter_mut().for_each(|own| ll_ide::verdict::add_version_advice(snapshot, own, installed_versions));
+    all.iter_mut().for_each(|own| ll_driver::verdict::add_version_advice(snapshot, own, installed_versions));
     (all, marked)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering};
 
 use ll_analysis::{Cancelled, Chunk, Code, Diagnostic, Document, Snapshot};
+use ll_driver::judge::Source;
 use ll_ide::Unit;
 use ll_llvm::Failure;
 use ll_syntax::{TextRange, TextSize, span};
@@ -14,7 +15,6 @@ use tokio::task::AbortHandle;
 use tower_lsp_server::ls_types::{Position, Uri};
 
 use super::convert::Lines;
-use crate::judge::Source;
 
 /// After a change in more places, the rest waits for the check of the whole module.
 const MAX_EDITED_PLACES: usize = 4;

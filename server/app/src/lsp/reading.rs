@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use ll_analysis::Snapshot;
+use ll_driver::compile::target_layout;
+use ll_driver::judge::{self, Source};
 use ll_ide::{Context, HintKinds, Paragraph, source};
 use ll_llvm::{Failure, Llvm};
 use ll_syntax::TextSize;
@@ -14,8 +16,6 @@ use super::abilities::Abilities;
 use super::convert::Lines;
 use super::open_document::Revision;
 use super::sources::Sources;
-use crate::compile::target_layout;
-use crate::judge::{self, Source};
 
 /// Nothing if there is nothing to say, and a failure if an edit has overtaken the request.
 pub type Answer<T> = Result<Option<T>, Failure>;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Context;
 use ll_analysis::{Document, MAX_FILE_SIZE, Options};
+use ll_driver::judge::Source;
 use ll_ide::navigate;
 use ll_llvm::Failure;
 use ll_syntax::TextSize;
@@ -21,7 +22,6 @@ use super::reading::{Answer, Reader};
 use super::session::Session;
 use super::transport::bypass;
 use super::{capabilities, code_actions, commands, diagnostics, editor_process, edits, refactoring, uris};
-use crate::judge::Source;
 
 const SECTION: &str = "ll-analyzer";
 const KEYS: [&str; 4] = ["llvm", "compile", "inlayHints", "sourceFolders"];

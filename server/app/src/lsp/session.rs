@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use ll_driver::toolchain;
 use ll_ide::HintKinds;
 use ll_llvm::Llvm;
 use parking_lot::Mutex;
@@ -20,7 +21,6 @@ use super::open_document::OpenDocument;
 use super::reading::Reader;
 use super::sources::{Sources, file_path};
 use super::workspace::{Search, Workspace};
-use crate::toolchain;
 
 #[derive(Clone)]
 pub enum LlvmState {
@@ -105,7 +105,7 @@ impl Session {
 
     /// `options` are a command's own.
     pub fn compile_options(&self, options: &Value) -> anyhow::Result<ll_llvm::CompileOptions> {
-        crate::compile::options::from_settings(&self.compile_settings.lock(), options)
+        ll_driver::compile::options::from_settings(&self.compile_settings.lock(), options)
     }
 
     /// Waits for an LLVM that is still starting.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use ll_analysis::{Document, Options, Snapshot};
+use ll_driver::judge::Source;
 use ll_ide::Unit;
 use ll_ide::navigate::{self, EntryKind};
 use ll_syntax::{Name, Symbol};
@@ -18,7 +19,6 @@ use super::navigation::{flat_symbol, symbol_kind};
 use super::open_document::Revision;
 use super::sources::file_path;
 use crate::files::SourceFile;
-use crate::judge::Source;
 
 const MAX_ENTRIES: usize = 1_000_000;
 const MAX_DEFINITIONS: usize = 1_000_000;

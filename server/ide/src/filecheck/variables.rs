@@ -3,12 +3,12 @@
 
 use ll_analysis::Snapshot;
 use ll_syntax::{TextRange, TextSize};
+use ll_transform::TextEdit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::runs::{Run, Word};
 use super::{Line, Script, with_script};
 use crate::navigate::Occurrence;
-use crate::text_edit::TextEdit;
 
 /// A variable's name or a regular expression.
 pub(super) struct Piece<'a> {

@@ -12,7 +12,7 @@ use crate::refactor::keeping_comments;
 
 /// LLVM 15 takes either kind of pointer, but not both in one module.
 pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
-    let is_mix = diagnostic.code == Code::LlvmVersion && diagnostic.message.starts_with(crate::verdict::MIXED_POINTERS);
+    let is_mix = diagnostic.code == Code::LlvmVersion && diagnostic.message.starts_with(super::MIXED_POINTERS);
     is_mix.then(|| convert(snapshot))
 }
 

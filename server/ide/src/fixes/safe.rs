@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
 use ll_syntax::{TextRange, TextSize};
+use ll_transform::TextEdit;
 use rustc_hash::FxHashSet;
 
 use super::trial::{self, Attempt};
 use super::{PROVIDERS, hoist};
-use crate::text_edit::TextEdit;
 
 /// The fixes that keep the meaning, have passed their trial and do not touch each other. Another round may find more.
 pub struct SafeFixes(Vec<Attempt>);

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 pub(super) use self::blame::{Blame, blame};
 use self::copy::{Extent, ModuleCopy};
-use crate::text_edit::{TextEdit, apply, text_edits};
+use ll_transform::{TextEdit, apply, text_edits};
 
 /// When the fixes of an item fail together, each is tried alone. This bounds the bytes read for that.
 const MAX_BYTES_FOR_RETRIES: usize = 8 << 20;

@@ -1,10 +1,9 @@
 //! Functions, variables, aliases and ifuncs.
 
-use ll_analysis::{GlobalKind, Snapshot, Type, demangle};
+use ll_analysis::{GlobalKind, Properties, Snapshot, Type, demangle};
 use ll_syntax::{ItemKind, Kind, Node, Symbol, TextRange};
 
 use super::{MAX_BYTES, Paragraph, intrinsics, list, source};
-use crate::properties::Properties;
 use crate::text::{code, shortened, some_of};
 
 pub(super) fn describe(snapshot: &Snapshot, symbol: &Symbol) -> Vec<Paragraph> {

@@ -1,11 +1,9 @@
 //! Keeps true the comments that LLVM prints at the start of a block: `; preds = %a, %b`, and the `; <label>:3:` that
 //! versions before 9 print in place of a numbered label.
 
-use ll_analysis::{Edit, Function, Snapshot, StatementKind};
+use ll_analysis::{Edit, Function, Snapshot, StatementKind, line_range};
 use ll_syntax::{Kind, Name, TextRange, TextSize, span};
 use rustc_hash::FxHashMap;
-
-use crate::position::line_range;
 
 /// Where LLVM starts the list.
 const COLUMN: usize = 50;

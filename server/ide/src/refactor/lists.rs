@@ -1,9 +1,7 @@
 //! Deleting from lists: of entries between commas, and of a module's items.
 
-use ll_analysis::{Edit, PlacedItem, Snapshot};
+use ll_analysis::{Edit, PlacedItem, Snapshot, line_range};
 use ll_syntax::{TextRange, TextSize};
-
-use crate::position::line_range;
 
 /// Removes the marked entries with their commas.
 pub(super) fn without_entries(entries: &[(TextRange, bool)]) -> Vec<Edit> {

@@ -2,13 +2,12 @@
 //! since that moves the numbers of those after it. A number that is used and not defined is given to nothing, so that
 //! the error stays an error.
 
-use ll_analysis::{Edit, Function, Local, LocalKind, PlacedItem, Snapshot, StatementKind};
+use ll_analysis::{Edit, Function, Local, LocalKind, PlacedItem, Snapshot, StatementKind, line_range};
 use ll_syntax::{Kind, Name, Opcode, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::block_comments::{self, Edge};
 use crate::navigate::{LocalUse, local_uses};
-use crate::position::line_range;
 
 /// What becomes of a local.
 #[derive(Clone, PartialEq)]

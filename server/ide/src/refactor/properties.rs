@@ -1,11 +1,10 @@
 //! Changes a symbol's linkage, visibility or storage class, and adds function attributes. Only what LLVM allows for
 //! the symbol is offered.
 
-use ll_analysis::{Edit, GlobalKind, GlobalSignature, PlacedItem, Snapshot, Type};
+use ll_analysis::{Edit, GlobalKind, GlobalSignature, PlacedItem, Properties, Snapshot, Type};
 use ll_syntax::{Attribute, Class, ItemKind, Keyword, Kind, Node, TextRange, TextSize, Word, ast};
 
 use super::Assists;
-use crate::properties::Properties;
 
 /// In the order in which they are written.
 const CLASSES: [Class; 4] = [Class::Linkage, Class::Preemption, Class::Visibility, Class::Storage];

@@ -5,6 +5,7 @@ mod reserved;
 
 use ll_analysis::{Edit, Function, LocalKind, PlacedItem, Snapshot};
 use ll_syntax::{Keyword, Name, Namespace, Symbol, TextRange, TextSize, escape, unescape};
+use ll_transform::{TextEdit, text_edits};
 
 use super::assembly;
 use super::check_lines::CheckLines;
@@ -12,7 +13,6 @@ use super::numbering::{Fate, Numbering, close_global_gaps};
 use super::strings::names_in_strings;
 use crate::cursor::{LocalKey, Referent, referent_at};
 use crate::navigate::local_uses;
-use crate::text_edit::{TextEdit, text_edits};
 
 const NO_NAME: &str = "there is no name here";
 

@@ -2,12 +2,12 @@
 
 use ll_analysis::{Edit, PlacedItem, Signature, Snapshot};
 use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange};
+use ll_transform::reach::Reach;
 
 use super::check_lines::CheckLines;
 use super::lists::{is_whole, without_items};
 use super::numbering::close_global_gaps;
 use super::strings::names_in_strings;
-use crate::reach::Reach;
 
 pub(super) const DECLARATIONS: [ItemKind; 2] = [ItemKind::Declare, ItemKind::Global];
 

@@ -1,10 +1,10 @@
 //! Compares an edited document with a fresh one. The fuzzer uses this too.
 
 use ll_analysis::{Document, Options, Snapshot};
-use ll_ide::excerpt::Draft;
 use ll_ide::inspect::Inspector;
 use ll_ide::{Context, HintKinds, completion, navigate};
 use ll_syntax::{TextRange, TextSize};
+use ll_transform::excerpt::Draft;
 
 /// Answers about one place are compared this far apart.
 const STEP: usize = 97;

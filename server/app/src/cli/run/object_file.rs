@@ -2,14 +2,14 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ll_analysis::{PlacedItem, Snapshot, Type};
+use ll_driver::compile::own_triple;
+use ll_driver::diagnose::open;
+use ll_driver::sections::only_module;
 use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, TargetOptions};
 use ll_syntax::{ItemKind, Keyword, TextRange};
 
 use crate::bitcode::Input;
 use crate::cli::build::build;
-use crate::cli::diagnose::open;
-use crate::compile::own_triple;
-use crate::sections::only_module;
 
 pub struct ObjectFile {
     pub bytes: Vec<u8>,

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow, bail};
 use ll_analysis::{Diagnostic, PlacedItem};
+use ll_driver::compile::Compilation;
+use ll_driver::compile::failure::{self, Fault};
+use ll_driver::judge::{Judge, Source};
 use ll_ide::workbench;
 use ll_llvm::{Compiled, Control, Failure, Llvm};
 
 use super::OnDrop;
-use crate::compile::Compilation;
-use crate::compile::failure::{self, Fault};
-use crate::judge::{Judge, Source};
 use crate::lsp::diagnostics;
 use crate::lsp::open_document::Revision;
 use crate::lsp::session::{LlvmState, Session};

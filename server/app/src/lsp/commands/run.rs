@@ -5,8 +5,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use ll_ide::excerpt::Draft;
+use ll_driver::compile::options::LEVELS;
+use ll_driver::judge::Source;
+use ll_driver::toolchain;
 use ll_ide::workbench::function_named;
+use ll_transform::excerpt::Draft;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -15,13 +18,11 @@ use tower_lsp_server::ls_types::{CodeLens, Command, Uri};
 use super::build::needed_llvm;
 use super::{ModuleArguments, file_name};
 use crate::cli::guard;
-use crate::compile::options::LEVELS;
-use crate::judge::Source;
+use crate::files;
 use crate::lsp::open_document::Revision;
 use crate::lsp::reading::{Answer, Reader};
 use crate::lsp::session::Session;
 use crate::lsp::sources::file_path;
-use crate::{files, toolchain};
 
 /// The client's own command.
 const RUN_MAIN: &str = "ll-analyzer.runMain";

@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ll_analysis::PlacedItem;
-use ll_ide::excerpt::Draft;
-use ll_ide::workbench::{self, Graph, Listing, Purpose, Standalone, Transplant};
+use ll_driver::compile::{Compilation, needs_callees};
+use ll_driver::judge::{self, Outcome, Source};
+use ll_ide::workbench::{self, Graph, Listing};
 use ll_llvm::{CompileOptions, Control, Emit, Failure, TargetOptions};
+use ll_transform::excerpt::Draft;
+use ll_transform::{Purpose, Standalone, Transplant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
@@ -15,8 +18,6 @@ use tower_lsp_server::ls_types::{Position, Range, Uri, WorkspaceEdit};
 
 use super::build::{Builder, with_builder};
 use super::{file_name, not_open};
-use crate::compile::{Compilation, needs_callees};
-use crate::judge::{self, Outcome, Source};
 use crate::lsp::open_document::Revision;
 use crate::lsp::reading::Reader;
 use crate::lsp::session::Session;

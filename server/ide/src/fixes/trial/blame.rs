@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 
 use ll_analysis::{Code, Diagnostic, Edit, Snapshot};
 use ll_syntax::{TextRange, TextSize};
+use ll_transform::excerpt::stops_parser;
 use rustc_hash::FxHashSet;
 
 use super::{Attempt, merged_edits};
-use crate::excerpt::stops_parser;
 
 /// Indices of attempts.
 #[derive(Default)]

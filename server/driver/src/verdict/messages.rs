@@ -2,8 +2,7 @@
 //! prints them, one on each line.
 
 use ll_syntax::{Kind, Lexer};
-
-use crate::excerpt::{NODE_LIST, TAG};
+use ll_transform::excerpt::{NODE_LIST, TAG};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {

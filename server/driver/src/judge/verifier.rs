@@ -4,12 +4,12 @@
 use std::collections::{HashMap, VecDeque};
 
 use ll_analysis::{Code, Diagnostic};
-use ll_ide::excerpt::{Draft, Suspect};
-use ll_ide::verdict::{self, Located, Locator, Message, messages};
 use ll_llvm::{Failure, Findings};
 use ll_syntax::TextRange;
+use ll_transform::excerpt::{Draft, Suspect};
 
 use super::{Attempt, Judge, Outcome, Source};
+use crate::verdict::{self, Located, Locator, Message, messages};
 
 const MAX_MESSAGES: usize = 1000;
 

@@ -1,9 +1,7 @@
 //! Turns a fix's edits into replacements that keep the file's indentation and line ends.
 
-use ll_analysis::{Edit, Snapshot};
+use ll_analysis::{Edit, Snapshot, line_range};
 use ll_syntax::{TextRange, TextSize, span};
-
-use crate::position::line_range;
 
 const MAX_EDITS: usize = 5000;
 
@@ -14,7 +12,7 @@ pub struct TextEdit {
 }
 
 /// That of the file's first line.
-pub(crate) fn line_break(snapshot: &Snapshot) -> &'static str {
+pub fn line_break(snapshot: &Snapshot) -> &'static str {
     let rope = snapshot.text();
     let first_break = span(line_range(rope, 0.into()).end().into(), rope.line_to_byte(1));
     ["\r\n", "\r"].into_iter().find(|it| snapshot.slice(first_break) == *it).unwrap_or("\n")

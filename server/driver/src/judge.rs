@@ -5,12 +5,13 @@ mod verifier;
 use std::cell::Cell;
 
 use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
-use ll_ide::excerpt::{Draft, Excerpt, Repairs, stops_parser};
-use ll_ide::{fixes, verdict};
+use ll_ide::fixes;
 use ll_llvm::{Control, Declaration, Failure, Findings, Input, Llvm, Verdict};
 use ll_syntax::{ItemKind, TextRange, TextSize};
+use ll_transform::excerpt::{Draft, Excerpt, Repairs, stops_parser};
 
 use crate::toolchain::installed_versions;
+use crate::verdict;
 
 /// Looking past a fault, or for the cause of a message, runs LLVM again. These bound all runs for one verdict.
 const MAX_RUNS: usize = 300;

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use ll_analysis::Snapshot;
-use ll_ide::excerpt::Draft;
 use ll_llvm::{Failure, TargetNames, TargetOptions};
+use ll_transform::excerpt::Draft;
 
 use super::{Compiler, Fault, Trial};
 use crate::compile::own_triple;

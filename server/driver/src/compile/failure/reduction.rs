@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use ll_analysis::{Function, LocalKind, PlacedItem, Snapshot, Type};
-use ll_ide::excerpt::Draft;
 use ll_syntax::{ItemKind, Opcode, Shape, TextRange};
+use ll_transform::excerpt::Draft;
 
 pub struct Reduction {
     base: Draft,

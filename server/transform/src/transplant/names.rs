@@ -3,14 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 
-use ll_analysis::{GlobalSignature, Metadata, PlacedItem, ReferenceKind, Snapshot};
+use ll_analysis::{GlobalSignature, Metadata, PlacedItem, Properties, ReferenceKind, Snapshot, group_members};
 use ll_syntax::{ItemKind, Name, Namespace, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::TextEdit;
-use crate::properties::{Properties, group_members};
+use crate::standalone::{Standalone, UNNAMED};
 use crate::subset::{edited, is_local, removal};
-use crate::workbench::standalone::{Standalone, UNNAMED};
 
 pub(super) struct Names<'a> {
     snapshot: &'a Snapshot,

@@ -1,13 +1,11 @@
 //! Explains a parse error that is due to syntax too new or too old for the chosen LLVM.
 
 use ll_analysis::{Code, Diagnostic, Edit, Fix, Snapshot, is_new_float_form};
+use ll_ide::fixes::{MIXED_POINTERS, NUMBERING_GAP};
 use ll_syntax::{Attribute, Element, Keyword, Kind, Node, Opcode, TextRange, TextSize, Token, Versions, Word, ast};
 
 use super::Installed;
 use super::messages::printable;
-
-pub(crate) const NUMBERING_GAP: &str = "a gap in the numbering";
-pub(crate) const MIXED_POINTERS: &str = "a mix of `ptr` and typed pointers";
 
 struct Feature {
     range: TextRange,
@@ -39,7 +37,7 @@ pub(super) fn explain(
     let in_statement = || {
         let mut features = Vec::new();
         collect(tree.statement_at(offset)?, &mut features);
-        let near = crate::line_range(snapshot.text(), offset).cover_offset(token.end());
+        let near = ll_analysis::line_range(snapshot.text(), offset).cover_offset(token.end());
         features.into_iter().find(|it| {
             !it.versions.contains(llvm)
                 && it.range.start() <= token.end() + TextSize::new(1)

@@ -14,9 +14,8 @@ pub use intrinsics::{nearest_intrinsic, unknown_intrinsic};
 pub use locate::{Located, Locator};
 pub use messages::{Message, messages};
 pub use versions::add_version_advice;
-pub(crate) use versions::{MIXED_POINTERS, NUMBERING_GAP};
 
-use crate::line_range;
+use ll_analysis::line_range;
 
 /// Gives the major versions that are installed. Finding them reads the disk, so it is done only for advice.
 pub type Installed = fn() -> &'static [u32];

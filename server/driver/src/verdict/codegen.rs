@@ -1,10 +1,9 @@
 //! Errors from code generation, which have no position in the module.
 
 use ll_analysis::{Code, Diagnostic, Snapshot};
-use ll_syntax::{ItemKind, Kind, Lexeme, Namespace, Symbol, TextRange, TextSize, unescape};
+use ll_syntax::{ItemKind, Kind, Lexeme, Namespace, Symbol, TextRange, unescape};
 
 use super::messages;
-use crate::excerpt::{Draft, TAG};
 
 /// An error from code generation, on its `cause` if that is known, or on the string of assembly in there.
 ///
@@ -53,11 +52,4 @@ fn assembly_with(snapshot: &Snapshot, scope: TextRange, needle: &str) -> Option<
     };
     let starts = (0..tokens.len()).filter(|&at| tokens[at].text(&text) == "asm");
     Some(starts.flat_map(|at| tokens[at..].iter().take(7)).find(is_culprit)?.range() + scope.start())
-}
-
-impl Draft {
-    /// Where an instruction that LLVM has printed was when [`Draft::tag`] tagged it.
-    pub fn tagged_offset(instruction: &str) -> Option<TextSize> {
-        Some(TextSize::new(instruction.rsplit_once(TAG)?.1.split(')').next()?.parse().ok()?))
-    }
 }

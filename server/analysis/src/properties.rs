@@ -1,9 +1,10 @@
 //! The properties of a function, global or parameter, with attribute groups expanded.
 
-use ll_analysis::Snapshot;
 use ll_syntax::{Attribute, Class, Keyword, Kind, Node, Word, ast};
 
-pub(crate) struct Properties {
+use crate::Snapshot;
+
+pub struct Properties {
     pub visibility: Keyword,
     pub storage_class: Keyword,
     pub section: Option<String>,
@@ -43,8 +44,8 @@ fn expand(snapshot: &Snapshot, attribute: ast::Attribute) -> Vec<String> {
     group_members(snapshot, &group)
 }
 
-pub(crate) fn group_members(snapshot: &Snapshot, group: &ll_syntax::Symbol) -> Vec<String> {
-    let members = |item: ll_analysis::PlacedItem| {
+pub fn group_members(snapshot: &Snapshot, group: &ll_syntax::Symbol) -> Vec<String> {
+    let members = |item: crate::PlacedItem| {
         let tree = ll_syntax::parse(&snapshot.slice(item.range));
         tree.root().nodes().flat_map(Node::attributes).map(|it| it.to_string()).collect::<Vec<_>>()
     };

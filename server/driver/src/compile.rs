@@ -2,15 +2,14 @@
 
 pub mod failure;
 pub mod options;
-pub mod output;
 
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use ll_analysis::Snapshot;
-use ll_ide::excerpt::{Draft, Excerpt};
-use ll_ide::workbench::Standalone;
 use ll_llvm::{CompileOptions, Compiled, Control, Failure, Llvm, Payload, Verdict};
+use ll_transform::Standalone;
+use ll_transform::excerpt::{Draft, Excerpt};
 
 use crate::judge::{Source, Text};
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use ll_analysis::{DebugList, Reference, ReferenceKind, References};
-use ll_syntax::{Kind, Lexer, Name, Namespace, Symbol};
+use ll_syntax::{Kind, Lexer, Name, Namespace, Symbol, escape};
 use rustc_hash::FxHashMap;
 
 use crate::TextEdit;
@@ -30,7 +30,7 @@ struct Index {
 pub fn skim(text: &str, function: &str) -> Option<String> {
     let index = Index::new(text)?;
     let find = |name| index.others.get(&Symbol::new(Namespace::Global, name)).copied();
-    let function = super::spellings(function).into_iter().find_map(find)?;
+    let function = spellings(function).into_iter().find_map(find)?;
     let (mut taken, mut is_complete) = (BTreeMap::new(), true);
     let roots = index.roots.iter().copied().chain([function]);
     Reach::default().walk(&index, roots, |&item, need| {
@@ -128,6 +128,11 @@ impl Index {
             _ => self.others.get(symbol).copied(),
         }
     }
+}
+
+/// What a user may mean by a name: its bytes, or its spelling in the text.
+pub fn spellings(typed: &str) -> [Name; 2] {
+    [Name::Text(escape(typed.as_bytes()).into()), Name::from_token(typed)]
 }
 
 #[cfg(test)]

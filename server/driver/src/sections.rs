@@ -13,7 +13,7 @@ pub fn diagnose(module: &Snapshot, llvm: Option<&Llvm>, control: Control) -> Res
     if let Some(llvm) = llvm.filter(|_| !is_fragment && module.content() != Content::Other) {
         let judgement = Judge::new(llvm, module, control).whole_module(&all)?;
         all.retain(|own| !judgement.overrules(module, own));
-        all.iter_mut().for_each(|own| ll_ide::verdict::add_version_advice(module, own, installed_versions));
+        all.iter_mut().for_each(|own| crate::verdict::add_version_advice(module, own, installed_versions));
         all.extend(judgement.diagnostics);
     }
     Ok(all)

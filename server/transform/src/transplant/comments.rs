@@ -36,7 +36,7 @@ pub(super) fn carry_over(snapshot: &Snapshot, function: &PlacedItem, new_text: &
 
     let mut insertions = Vec::new();
     for comment in comments {
-        let line = crate::line_range(snapshot.text(), comment.range().start());
+        let line = ll_analysis::line_range(snapshot.text(), comment.range().start());
         let before = snapshot.slice(TextRange::new(line.start(), comment.range().start()));
         let is_alone = before.trim().is_empty();
         let own_line = format!("{}{}\n", if is_alone { &before } else { "  " }, comment.text());

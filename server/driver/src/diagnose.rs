@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use ll_analysis::{Content, Diagnostic, Document, Options, SectionKind, Snapshot};
-use ll_ide::excerpt::Draft;
-use ll_ide::verdict::add_version_advice;
 use ll_llvm::{Control, Llvm};
+use ll_transform::excerpt::Draft;
 
 use crate::judge::{self, Judge};
 use crate::toolchain::installed_versions;
+use crate::verdict::add_version_advice;
 
 /// Below this size, a second thread costs more than it saves.
 const LARGE_TEXT: usize = 256 << 10;

@@ -7,7 +7,7 @@ use ll_syntax::{Namespace, Symbol};
 use rustc_hash::FxHashMap;
 
 /// A module's items, by the symbols that they define.
-pub(crate) trait Definitions {
+pub trait Definitions {
     type Item;
 
     fn items_defining(&self, symbol: &Symbol) -> impl Iterator<Item = Self::Item>;
@@ -30,7 +30,7 @@ impl Definitions for Snapshot {
 
 /// How much of an item the walk has asked for, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Need {
+pub enum Need {
     /// A declaration would do.
     Name,
     /// It must be a definition: an alias stands for it, or something names one of its blocks or stack slots.
@@ -50,7 +50,7 @@ impl Need {
 
 /// The symbols reached so far, defined or not.
 #[derive(Default)]
-pub(crate) struct Reach {
+pub struct Reach {
     needs: FxHashMap<Symbol, Need>,
 }
 

@@ -5,7 +5,7 @@ use ll_analysis::{Code, Diagnostic, Document};
 use ll_ide::fixes::SafeFixes;
 use ll_llvm::{Control, Llvm};
 
-use super::diagnose::{diagnose, open};
+use crate::diagnose::{diagnose, open};
 use crate::judge::Judge;
 
 /// Fixes that touch each other take a round each.

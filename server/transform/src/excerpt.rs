@@ -17,9 +17,9 @@ pub use repair::{Repairs, stops_parser};
 pub use suspects::Suspect;
 
 /// The verifier prints this list when it rejects its name, which shows the numbers that it has given the nodes.
-pub(crate) const NODE_LIST: &str = "!llvm.dbg.ll-analyzer";
+pub const NODE_LIST: &str = "!llvm.dbg.ll-analyzer";
 /// The verifier prints this back with each instruction that it names. The instruction's offset follows.
-pub(crate) const TAG: &str = "!ll-analyzer.at !DIExpression(DW_OP_constu, ";
+pub const TAG: &str = "!ll-analyzer.at !DIExpression(DW_OP_constu, ";
 
 /// What to take from a document, and what to put in the place of some of it.
 #[derive(Clone, Default)]
@@ -80,7 +80,7 @@ impl Draft {
         (offset < *end).then(|| (TextRange::new(start, *end), text.as_str()))
     }
 
-    pub(crate) fn is_patched(&self, offset: TextSize) -> bool {
+    pub fn is_patched(&self, offset: TextSize) -> bool {
         self.patch_at(offset).is_some()
     }
 
@@ -113,6 +113,11 @@ impl Draft {
         let unused = u32::MAX - 2;
         self.suffix +=
             &format!("\n!llvm.module.flags = !{{!{unused}}}\n!{unused} = !{{i32 2, !\"Debug Info Version\", i32 3}}\n");
+    }
+
+    /// Where an instruction that LLVM has printed was when [`Draft::tag`] tagged it.
+    pub fn tagged_offset(instruction: &str) -> Option<TextSize> {
+        Some(TextSize::new(instruction.rsplit_once(TAG)?.1.split(')').next()?.parse().ok()?))
     }
 
     /// Tags the instructions in some range of an item.

@@ -1,12 +1,12 @@
 //! Finds what a verifier message is about. LLVM renumbers values and metadata when it prints them, so this goes by
-//! the marks of [`crate::excerpt::Draft::with_marks`], and never by matching printed text to the source.
+//! the marks of [`ll_transform::excerpt::Draft::with_marks`], and never by matching printed text to the source.
 
 use ll_analysis::{Code, Diagnostic, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, Kind, Lexeme, Name, Namespace, Node, Symbol, TextRange, TextSize, tokens};
+use ll_transform::excerpt::{Draft, TAG};
 use rustc_hash::FxHashMap;
 
 use super::messages::Message;
-use crate::excerpt::{Draft, TAG};
 
 pub struct Locator<'a> {
     draft: &'a Draft,
@@ -106,7 +106,7 @@ impl<'a> Locator<'a> {
                 .filter(|numbers| numbers.len() == 1)
                 .map_or(family.to_owned(), |numbers| format!("!{}", numbers[0]));
             for line in text.match_indices(&needle).map(|(at, _)| start + TextSize::new(at as u32)) {
-                let range = crate::line_range(snapshot.text(), line);
+                let range = ll_analysis::line_range(snapshot.text(), line);
                 let line_text = snapshot.slice(range);
                 let is_candidate = if is_record {
                     line_text.contains("#dbg_") || line_text.contains("llvm.dbg.")

@@ -9,8 +9,8 @@ use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Node, Symbol, TextRang
 
 use self::names::Names;
 use self::surroundings::Surroundings;
-use super::standalone::{Standalone, UNNAMED};
 use crate::TextEdit;
+use crate::standalone::{Standalone, UNNAMED};
 use crate::subset::{prefix_range, removal};
 
 pub struct Transplant {
@@ -145,8 +145,8 @@ mod tests {
     use expect_test::expect;
 
     use super::*;
+    use crate::Purpose;
     use crate::fixture::fixtures;
-    use crate::workbench::Purpose;
 
     #[test]
     fn old_things_keep_their_numbers_and_new_ones_get_free_names() {

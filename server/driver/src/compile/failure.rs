@@ -8,17 +8,17 @@ mod fault;
 mod reduction;
 
 use ll_analysis::{Diagnostic, Document, Options, PlacedItem, Snapshot};
-use ll_ide::excerpt::Draft;
-use ll_ide::verdict::codegen_error;
-use ll_ide::workbench::{Purpose, Standalone};
 use ll_llvm::{CompileOptions, Compiled, Control, Emit, Failure, Llvm, Optimization};
 use ll_syntax::{ItemKind, Keyword, Symbol, TextRange, TextSize};
+use ll_transform::excerpt::Draft;
+use ll_transform::{Purpose, Standalone};
 
 use self::cure::{Cure, Cures};
 pub use self::fault::Fault;
 use self::reduction::{Reduction, instruction_ranges};
 use super::{Code, Compilation};
 use crate::judge::Source;
+use crate::verdict::codegen_error;
 
 /// Each failing function costs LLVM several crashes.
 const MAX_FAILURES: usize = 100;
