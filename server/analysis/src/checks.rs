@@ -29,17 +29,17 @@ mod values;
 #[cfg(test)]
 mod fixture;
 
-use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, ast};
+use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, TextRange, Token, ast};
 
+use crate::body::{Instruction, Operand, SourceMap};
 use crate::cfg::Cfg;
 use crate::db::Db;
 use crate::diagnostic::Diagnostic;
 use crate::function::Function;
 use crate::imports::Imports;
-use crate::operation::{Operand, Operation};
 
 /// For instructions and constant expressions. The first to find an error ends the list.
-const OPERATION_CHECKS: &[fn(&mut Checker, &Operation)] = &[
+const INSTRUCTION_CHECKS: &[fn(&mut Checker, &Instruction, &SourceMap)] = &[
     obsolete::missing_element_type,
     flags::check,
     operands::check,
@@ -68,6 +68,19 @@ pub(crate) struct Checker<'a> {
     pub diagnostics: Vec<Diagnostic>,
     db: &'a dyn Db,
     steps: u32,
+}
+
+/// A word or a number, and where it is written.
+#[derive(Clone, Copy)]
+struct Written<'a> {
+    text: &'a str,
+    range: TextRange,
+}
+
+impl<'a> From<Token<'a>> for Written<'a> {
+    fn from(token: Token<'a>) -> Self {
+        Written { text: token.text(), range: token.range() }
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -124,7 +137,9 @@ fn walk(checker: &mut Checker, parent: Node, values_are_checked: bool) {
                 obsolete::pointer_to_ptr(checker, node);
             }
             Kind::Operand if !values_are_checked => {
-                values::check(checker, &Operand::new(ast::Operand(node), checker.imports));
+                let mut source = SourceMap::default();
+                let operand = Operand::lower(ast::Operand(node), checker.imports, &mut source);
+                values::check(checker, &operand, &source);
             }
             Kind::MetadataNode if !parent.is_broken() => subprograms::check(checker, ast::MetadataNode(node)),
             Kind::Definition => continue,
@@ -135,9 +150,14 @@ fn walk(checker: &mut Checker, parent: Node, values_are_checked: bool) {
 }
 
 /// Checks an instruction or a constant expression with its operands. Returns whether its types are in doubt.
-pub(crate) fn instruction(checker: &mut Checker, operation: &Operation) -> bool {
-    OPERATION_CHECKS.iter().any(|check| checker.finds_error(|checker| check(checker, operation)))
-        || checker.finds_error(|checker| operation.operands.iter().for_each(|operand| values::check(checker, operand)))
+pub(crate) fn instruction(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) -> bool {
+    let check_operands = |checker: &mut Checker| {
+        for operand in &instruction.operands {
+            values::check(checker, operand, source);
+        }
+    };
+    INSTRUCTION_CHECKS.iter().any(|check| checker.finds_error(|checker| check(checker, instruction, source)))
+        || checker.finds_error(check_operands)
 }
 
 pub(crate) fn function(db: &dyn Db, function: &Function, diagnostics: &mut Vec<Diagnostic>) {

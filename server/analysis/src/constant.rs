@@ -1,13 +1,13 @@
 //! Evaluates literals, and constant expressions over them, as LLVM folds them.
 
-use ll_syntax::{Element, Keyword, Kind, Node, Token, ast};
+use ll_syntax::Keyword;
 use num_bigint::{BigInt, BigUint};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
+use crate::body::{AggregateKind, Instruction, Operand, Value};
 use crate::float_literal::{is_new_float_form, read_float};
 use crate::imports::Imports;
-use crate::operation::{Operand, Operation, operands_of};
 use crate::ty::Type;
 
 /// Wider integers are left unevaluated, since their arithmetic is slow.
@@ -23,7 +23,7 @@ pub enum Constant {
     Vector(Vec<Constant>),
     /// An array or a struct, with the type of each element.
     Aggregate {
-        brackets: [&'static str; 2],
+        kind: AggregateKind,
         elements: Vec<(Type, Constant)>,
     },
     /// An address, `undef` or the like, as written. It can be selected and moved, but not computed with.
@@ -138,21 +138,18 @@ pub fn spell_float(bits: u128, ty: &Type) -> Option<String> {
 
 impl Constant {
     /// The value of a number, or of a vector, aggregate or expression that LLVM would accept.
-    pub fn of(ty: &Type, value: Element, imports: &Imports) -> Option<Constant> {
+    pub fn of(ty: &Type, value: &Value, imports: &Imports) -> Option<Constant> {
         match value {
-            Element::Token(token) if ty.scalar().scalar_bits()? <= MAX_BITS => literal(ty, token),
-            Element::Token(_) => None,
-            Element::Node(node) if node.kind() == Kind::ConstantExpr => {
-                let operation = Operation::new(ast::Operation(node), imports)?;
-                if operation.result.agrees_with(ty) { Constant::fold(&operation, imports) } else { None }
-            }
-            Element::Node(node) => compound(ty, node, imports),
+            Value::Expression(expression) if expression.result.agrees_with(ty) => Constant::fold(expression, imports),
+            Value::Aggregate(kind, elements) => compound(ty, *kind, elements, imports),
+            _ if ty.scalar_bits()? <= MAX_BITS => literal(ty, value),
+            _ => None,
         }
     }
 
     /// There is no value if the expression has an error anywhere, which folding would hide.
-    pub fn fold(operation: &Operation, imports: &Imports) -> Option<Constant> {
-        fold::operation(operation, imports)
+    pub fn fold(instruction: &Instruction, imports: &Imports) -> Option<Constant> {
+        fold::expression(instruction, imports)
     }
 
     /// A floating-point number as the shortest decimal that reads back the same.
@@ -177,7 +174,8 @@ impl Constant {
         Some(match (self, ty) {
             (Constant::Poison, _) => Keyword::Poison.to_string(),
             (Constant::Symbolic(text), _) => text.clone(),
-            (Constant::Aggregate { brackets: [open, close], elements }, _) => {
+            (Constant::Aggregate { kind, elements }, _) => {
+                let [open, close] = kind.brackets();
                 let elements = elements.iter().map(|(ty, value)| Some(format!("{ty} {}", value.spell(ty)?)));
                 format!("{open}{}{close}", elements.collect::<Option<Vec<_>>>()?.join(", "))
             }
@@ -194,17 +192,16 @@ impl Constant {
 
 /// An operand of an expression, or an element.
 fn operand(operand: &Operand, imports: &Imports) -> Option<Constant> {
-    let (ty, value) = (&operand.ty, operand.value?);
-    let Element::Token(token) = value else { return Constant::of(ty, value, imports) };
-    let symbolic = || Some(Constant::Symbolic(token.text().to_owned()));
-    match (token.kind(), token.word().keyword()) {
-        (_, Some(Keyword::Poison)) => Some(Constant::Poison),
-        (_, Some(Keyword::Undef)) => symbolic(),
-        (_, Some(Keyword::Zeroinitializer)) => Some(zero(ty)),
-        (_, Some(Keyword::Null)) if ty.is_pointer() => symbolic(),
-        (Kind::Global, _) if ty.is_pointer() && imports.global(&token.name()).is_some() => symbolic(),
-        (_, Some(Keyword::True | Keyword::False)) if *ty != Type::BOOL => None,
-        (Kind::Float, _) if !is_valid_float(token.text(), ty) => None,
+    let (ty, value) = (&operand.ty, &operand.value);
+    let symbolic = || Some(Constant::Symbolic(value.to_string()));
+    match value {
+        Value::Keyword(Keyword::Poison) => Some(Constant::Poison),
+        Value::Keyword(Keyword::Undef) => symbolic(),
+        Value::Keyword(Keyword::Zeroinitializer) => Some(zero(ty)),
+        Value::Keyword(Keyword::Null) if ty.is_pointer() => symbolic(),
+        Value::Global(name) if ty.is_pointer() && imports.global(name).is_some() => symbolic(),
+        Value::Keyword(Keyword::True | Keyword::False) if *ty != Type::BOOL => None,
+        Value::Float(text) if !is_valid_float(text, ty) => None,
         _ => Constant::of(ty, value, imports),
     }
 }
@@ -237,20 +234,20 @@ fn is_valid_float(text: &str, ty: &Type) -> bool {
     width <= 64 && converted.is_some_and(|(_, is_exact)| is_exact)
 }
 
-/// How many elements a vector, array or struct has, and the brackets around its values.
-fn shape(ty: &Type, imports: &Imports) -> Option<(u64, [&'static str; 2])> {
+/// How many elements a vector, array or struct has, and which of them it is.
+fn shape(ty: &Type, imports: &Imports) -> Option<(u64, AggregateKind)> {
     match imports.body(ty) {
-        Type::Vector { length, is_scalable: false, .. } => Some(((*length).into(), ["<", ">"])),
-        Type::Array { length, .. } => Some((*length, ["[", "]"])),
-        Type::Struct { fields, is_packed: false } => Some((fields.len() as u64, ["{ ", " }"])),
-        Type::Struct { fields, is_packed: true } => Some((fields.len() as u64, ["<{ ", " }>"])),
+        Type::Vector { length, is_scalable: false, .. } => Some(((*length).into(), AggregateKind::Vector)),
+        Type::Array { length, .. } => Some((*length, AggregateKind::Array)),
+        Type::Struct { fields, is_packed: false } => Some((fields.len() as u64, AggregateKind::Struct)),
+        Type::Struct { fields, is_packed: true } => Some((fields.len() as u64, AggregateKind::PackedStruct)),
         _ => None,
     }
 }
 
 /// The vector, array or struct with these elements.
 fn assemble(ty: &Type, elements: Vec<Constant>, imports: &Imports) -> Option<Constant> {
-    let (length, brackets) = shape(ty, imports)?;
+    let (length, kind) = shape(ty, imports)?;
     if length != elements.len() as u64 {
         return None;
     }
@@ -258,7 +255,7 @@ fn assemble(ty: &Type, elements: Vec<Constant>, imports: &Imports) -> Option<Con
         return Some(Constant::Vector(elements));
     }
     let typed = (0..).zip(elements).map(|(index, value)| Some((imports.element(ty, Some(index))?, value)));
-    Some(Constant::Aggregate { brackets, elements: typed.collect::<Option<_>>()? })
+    Some(Constant::Aggregate { kind, elements: typed.collect::<Option<_>>()? })
 }
 
 /// The elements of a vector, array or struct, also where one word stands for them all.
@@ -275,34 +272,29 @@ fn elements(value: Constant, ty: &Type, imports: &Imports) -> Option<Vec<Constan
     }
 }
 
-fn compound(ty: &Type, node: Node, imports: &Imports) -> Option<Constant> {
-    let is_packed_value = node.token(Kind::LAngle).is_some();
-    match (node.kind(), imports.body(ty)) {
-        (Kind::VectorValue, Type::Vector { .. }) | (Kind::ArrayValue, Type::Array { .. }) => {}
-        (Kind::StructValue, Type::Struct { is_packed, .. }) if *is_packed == is_packed_value => {}
-        _ => return None,
+fn compound(ty: &Type, kind: AggregateKind, elements: &[Operand], imports: &Imports) -> Option<Constant> {
+    if shape(ty, imports)?.1 != kind {
+        return None;
     }
     let mut values = Vec::new();
-    for (index, element) in (0..).zip(operands_of(node, imports)) {
+    for (index, element) in (0..).zip(elements) {
         if !imports.element(ty, Some(index))?.agrees_with(&element.ty) {
             return None;
         }
-        values.push(operand(&element, imports)?);
+        values.push(operand(element, imports)?);
     }
     assemble(ty, values, imports)
 }
 
-fn literal(ty: &Type, token: Token) -> Option<Constant> {
-    let text = token.text();
+fn literal(ty: &Type, value: &Value) -> Option<Constant> {
     let hex = |digits| u128::from_str_radix(digits, 16).ok();
-    let bits = match (token.kind(), token.word().keyword(), ty) {
-        (_, _, Type::Vector { .. }) => return None,
-        (_, Some(Keyword::Poison), _) => return Some(Constant::Poison),
-        (_, Some(Keyword::Zeroinitializer | Keyword::False), _) => 0,
-        (_, Some(Keyword::True), _) => 1,
-        (Kind::Int, _, Type::Int(bits)) => return Some(Constant::Bits(wrap(&parse_int(text)?, *bits))),
-        (Kind::Float, ..) if let Some(Ok(bits)) = read_float(text, ty) => bits,
-        (Kind::Float, ..) => match text.split_at_checked(3) {
+    let bits = match (value, ty) {
+        (Value::Keyword(Keyword::Poison), _) => return Some(Constant::Poison),
+        (Value::Keyword(Keyword::Zeroinitializer | Keyword::False), _) => 0,
+        (Value::Keyword(Keyword::True), _) => 1,
+        (Value::Int(text), Type::Int(bits)) => return Some(Constant::Bits(wrap(&parse_int(text)?, *bits))),
+        (Value::Float(text), _) if let Some(Ok(bits)) = read_float(text, ty) => bits,
+        (Value::Float(text), _) => match text.split_at_checked(3) {
             Some(("0xH" | "0xR" | "0xK", digits)) => hex(digits)?,
             Some(("0xL" | "0xM", digits)) => hex(digits)?.rotate_left(64),
             _ => respell_float(parse_double(text)?.to_bits().into(), &Type::Keyword(Keyword::Double), ty)?.0,

@@ -120,7 +120,11 @@ impl<'a> Function<'a> {
             StatementKind::Param => return self.define(index, statement.name.clone(), LocalKind::Param),
             StatementKind::Label => return self.open_block(index, statement.name.clone()),
             // A line that may be anything, such as a label with a typo, does not take a block's number.
-            StatementKind::Annotation | StatementKind::Unknown if !in_block && statement.name.is_none() => return,
+            StatementKind::DebugRecord | StatementKind::UseListOrder | StatementKind::Unknown
+                if !in_block && statement.name.is_none() =>
+            {
+                return;
+            }
             _ if !in_block => self.open_block(index, None),
             _ => {}
         }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use ll_syntax::{Element, Keyword, MAX_NESTING, Name, Namespace, Symbol};
+use ll_syntax::{Keyword, MAX_NESTING, Name, Namespace, Symbol};
 use rustc_hash::FxHashMap;
 
+use crate::body::{Instruction, Value};
 use crate::constant::{Constant, signed};
 use crate::imports::Imports;
-use crate::operation::Operation;
 use crate::signature::Signature;
 use crate::snapshot::Snapshot;
 use crate::ty::Type;
@@ -203,17 +203,20 @@ impl<'a> Layouts<'a> {
         })
     }
 
-    pub fn address(&mut self, operation: &Operation, imports: &Imports) -> Option<Address> {
-        let mut address = Address { reached: operation.stated.clone(), offset: 0, terms: Vec::new() };
-        for (position, step) in operation.operands.iter().skip(1).enumerate() {
-            let (container, value): (_, Element) = (address.reached.clone(), step.value?);
+    pub fn address(&mut self, instruction: &Instruction, imports: &Imports) -> Option<Address> {
+        let mut address = Address { reached: instruction.stated.clone(), offset: 0, terms: Vec::new() };
+        for (position, step) in instruction.operands.iter().skip(1).enumerate() {
+            let (container, value) = (address.reached.clone(), &step.value);
+            if *value == Value::Missing {
+                return None;
+            }
             if position > 0 {
-                address.reached = imports.element(&container, step.index())?;
+                address.reached = imports.element(&container, step.value.index())?;
             }
             let (factor, index, is_scalable) = match imports.body(&container) {
                 Type::Struct { .. } if position > 0 => {
                     let layout = self.of(&container)?;
-                    (*layout.offsets.get(step.index()? as usize)?, Some(1), layout.is_scalable)
+                    (*layout.offsets.get(step.value.index()? as usize)?, Some(1), layout.is_scalable)
                 }
                 _ => {
                     let index = match (Constant::of(&step.ty, value, imports), &step.ty) {

@@ -3,9 +3,11 @@
 //! A [`Document`] is cut into chunks, which are the inputs of a salsa database. Everything derived from a chunk has
 //! offsets relative to it, so an edit elsewhere changes nothing. This crate knows nothing of LSP, files or libLLVM.
 
+mod body;
 mod cfg;
 mod checks;
 mod chunking;
+mod comments;
 mod constant;
 mod db;
 mod debug_info;
@@ -19,7 +21,6 @@ mod imports;
 mod layout;
 mod metadata;
 mod name_map;
-mod operation;
 mod position;
 mod properties;
 mod queries;
@@ -31,9 +32,11 @@ mod statement;
 mod symbols;
 mod ty;
 
+pub use body::{AggregateKind, Attachment, Attribute, Body, Flag, Instruction, Operand, SourceMap, Span, Value};
 pub use cfg::{Cfg, Point};
 pub use checks::flags::predicates;
 pub use checks::spelling::closest;
+pub use comments::Comment;
 pub use constant::{Constant, signed};
 pub use db::Chunk;
 pub use debug_info::{DebugKind, DebugNode, DebugType, SourceFile, SourcePosition, SourceVariable, TypeTag};
@@ -45,7 +48,6 @@ pub use function::{Block, Function, Local, LocalKind, Placed};
 pub use imports::Imports;
 pub use layout::{Address, DataLayout, Layout, Layouts};
 pub use metadata::{Metadata, MetadataNode, MetadataSource, ModuleFlag};
-pub use operation::{Operand, Operation};
 pub use position::{Position, Unit, line_range, offset_of, position_of};
 pub use properties::{Properties, group_members};
 pub use references::{DebugList, Reference, ReferenceKind, References};

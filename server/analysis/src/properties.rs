@@ -1,8 +1,8 @@
 //! The properties of a function, global or parameter, with attribute groups expanded.
 
-use ll_syntax::{Attribute, Class, Keyword, Kind, Node, Word, ast};
+use ll_syntax::{Attribute, Class, Keyword, Kind, Name, Namespace, Node, Symbol, Word, ast};
 
-use crate::Snapshot;
+use crate::{Instruction, Snapshot, SourceMap};
 
 pub struct Properties {
     pub visibility: Keyword,
@@ -16,7 +16,7 @@ pub struct Properties {
 }
 
 impl Properties {
-    /// `node` is a header, a global, a parameter or a call.
+    /// `node` is a header, a global or a parameter.
     pub fn of(snapshot: &Snapshot, node: Node) -> Properties {
         let keyword =
             |class| node.attribute_of_class(class).and_then(|it| it.word().keyword()).unwrap_or(Keyword::Default);
@@ -44,7 +44,26 @@ fn expand(snapshot: &Snapshot, attribute: ast::Attribute) -> Vec<String> {
     group_members(snapshot, &group)
 }
 
-pub fn group_members(snapshot: &Snapshot, group: &ll_syntax::Symbol) -> Vec<String> {
+impl Instruction {
+    /// Those of a call itself, with attribute groups expanded.
+    pub fn own_attributes(&self, snapshot: &Snapshot, source: &SourceMap) -> Vec<String> {
+        let type_start = self.stated_span.map(|span| source[span].start());
+        let mut own = Vec::new();
+        for attribute in self.attributes.iter().filter(|it| Some(source[it.span].start()) >= type_start) {
+            if attribute.text.starts_with('#') {
+                own.extend(group_members(
+                    snapshot,
+                    &Symbol::new(Namespace::AttributeGroup, Name::from_token(&attribute.text)),
+                ));
+            } else if attribute.word.keyword().is_none() && attribute.word != Word::Attribute(Attribute::Align) {
+                own.push(attribute.text.to_string());
+            }
+        }
+        own
+    }
+}
+
+pub fn group_members(snapshot: &Snapshot, group: &Symbol) -> Vec<String> {
     let members = |item: crate::PlacedItem| {
         let tree = ll_syntax::parse(&snapshot.slice(item.range));
         tree.root().nodes().flat_map(Node::attributes).map(|it| it.to_string()).collect::<Vec<_>>()

@@ -30,7 +30,8 @@ fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
             source.items.partition_point(|item| item.range.start() <= node.range().start()).saturating_sub(1);
         checks::item(&mut checker, node);
         let Some(function) = ast::Function::cast(node) else { continue };
-        let part = Part::new(function, imports, |operation| checks::instruction(&mut checker, operation));
+        let part =
+            Part::new(function, imports, |instruction, source| checks::instruction(&mut checker, instruction, source));
         if source.is_partial(checker.item) {
             parts.push((checker.item, PackedPart::new(part)));
         } else {
@@ -107,7 +108,7 @@ pub(crate) fn with_function<T>(
     if !source.is_partial(index) {
         let (tree, range) = (db.tree(site.chunk), source.items.get(index)?.range);
         let node = tree.root().nodes().find(|node: &Node| node.range().start() == range.start())?;
-        let part = Part::new(ast::Function::cast(node)?, imports(db, site.chunk), |_| false);
+        let part = Part::new(ast::Function::cast(node)?, imports(db, site.chunk), |_, _| false);
         return Some(read(&Function::new(db, vec![(start, &part)])));
     }
     let (mut parts, mut next_start) = (Vec::new(), start);

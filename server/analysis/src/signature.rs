@@ -80,13 +80,16 @@ fn linkage(node: Node) -> Option<Keyword> {
 }
 
 /// The calling convention of a function or a call, as written but for the two spellings of the default.
-pub(crate) fn calling_convention(node: Node) -> SmolStr {
-    let written = node.attribute_of_class(Class::CallingConvention).map(|it| it.to_string().replace(' ', ""));
-    written.filter(|written| written != "cc0").map_or(SmolStr::new_static("ccc"), SmolStr::from)
+pub(crate) fn calling_convention(written: Option<&str>) -> SmolStr {
+    match written.map(|written| written.replace(' ', "")) {
+        Some(written) if written != "cc0" => written.into(),
+        _ => SmolStr::new_static("ccc"),
+    }
 }
 
 fn function(header: ast::Header) -> Option<GlobalSignature> {
     let params = header.params().map(|param| Type::of_child(*param)).collect();
+    let convention = header.attribute_of_class(Class::CallingConvention).map(|it| it.to_string());
     let ty = FunctionType { result: Type::of_child(*header), params, is_variadic: header.is_variadic() };
     Some(GlobalSignature {
         kind: GlobalKind::Function,
@@ -94,7 +97,7 @@ fn function(header: ast::Header) -> Option<GlobalSignature> {
         is_declaration: !header.is_definition(),
         value_type: Type::Function(ty.into()),
         pointer_type: Type::pointer(address_space(*header).unwrap_or(PROGRAM_SPACE)),
-        calling_convention: calling_convention(*header),
+        calling_convention: calling_convention(convention.as_deref()),
         header_length: header.range().len(),
     })
 }

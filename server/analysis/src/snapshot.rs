@@ -77,7 +77,7 @@ impl Tree {
     }
 
     /// Whether the text is one item without an error. Text that did not parse counts as part of the item above.
-    pub fn is_one_whole_item(&self) -> bool {
+    pub(crate) fn is_one_whole_item(&self) -> bool {
         self.parse.errors.is_empty() && self.root().nodes().count() == 1
     }
 
@@ -209,6 +209,11 @@ impl Snapshot {
     /// The tree of an item without a function's body or a variable's initialiser.
     pub fn parse_header(&self, item: &PlacedItem) -> Tree {
         self.parse_alone(self.global(item).map_or(item.range, |it| TextRange::at(item.range.start(), it.header_length)))
+    }
+
+    /// Whether an item's text is one definition without an error. Text that did not parse counts as part of the item above.
+    pub fn is_whole(&self, item: &PlacedItem) -> bool {
+        self.parse_alone(item.range).is_one_whole_item()
     }
 
     /// The word that starts a `source_filename`, `module asm` or other directive.

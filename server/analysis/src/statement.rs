@@ -7,8 +7,8 @@ mod packed;
 use ll_syntax::{Element, Kind, Name, Node, Opcode, TextRange, Token, ast};
 
 pub(crate) use self::packed::PackedPart;
+use crate::body::{Instruction, Operand, SourceMap, Value};
 use crate::imports::Imports;
-use crate::operation::{Operand, Operation};
 use crate::ty::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,10 +16,17 @@ pub enum StatementKind {
     Param,
     Label,
     Instruction(Opcode),
-    /// A debug record or a use-list order.
-    Annotation,
+    DebugRecord,
+    UseListOrder,
     /// A line without a known opcode.
     Unknown,
+}
+
+impl StatementKind {
+    /// It stands among the instructions, and is not one.
+    pub fn is_annotation(self) -> bool {
+        matches!(self, StatementKind::DebugRecord | StatementKind::UseListOrder)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,28 +90,34 @@ pub(crate) struct Part {
 
 impl Part {
     /// `has_error` is asked about each instruction that parsed.
-    pub fn new(function: ast::Function, imports: &Imports, mut has_error: impl FnMut(&Operation) -> bool) -> Part {
+    pub fn new(
+        function: ast::Function,
+        imports: &Imports,
+        mut has_error: impl FnMut(&Instruction, &SourceMap) -> bool,
+    ) -> Part {
         let brace = function.body().and_then(Node::last_child).filter(|last| last.kind() == Kind::RBrace);
         let has_body = function.body().is_some();
         let mut part = Part { has_body, closing_brace: brace.map(Element::range), ..Part::default() };
         if let Some(header) = function.header() {
             part.add_header(header, imports);
         }
+        let mut source = SourceMap::default();
         for node in function.statements() {
-            match ast::Operation::cast(node).map(|syntax| Operation::new(syntax, imports)) {
-                Some(Some(operation)) => {
-                    part.add_instruction(&operation, imports);
-                    if let Some(statement) = part.statements.last_mut().filter(|it| !it.is_broken) {
-                        statement.is_faulty = has_error(&operation);
+            source.clear();
+            match node.kind() {
+                Kind::Instruction if let Some(instruction) = Instruction::lower(node, imports, &mut source) => {
+                    let is_faulty = !instruction.is_broken && has_error(&instruction, &source);
+                    part.add_instruction(instruction, &source, is_faulty);
+                }
+                Kind::Instruction => part.add_unknown(node),
+                Kind::LabelDef => part.push(StatementKind::Label, node, node.defined_name(), node.range(), Type::LABEL),
+                _ => {
+                    for operand in Operand::all_below(node, imports, &mut source) {
+                        part.add_operand(&operand, Role::Mention, &source);
                     }
-                }
-                Some(None) => part.add_unknown(node),
-                None if node.kind() == Kind::LabelDef => {
-                    part.push(StatementKind::Label, node, node.defined_name(), node.range(), Type::LABEL);
-                }
-                None => {
-                    part.add_mentions(node, imports);
-                    part.push(StatementKind::Annotation, node, None, node.range(), Type::VOID);
+                    let is_order = node.kind() == Kind::UseListOrder;
+                    let kind = if is_order { StatementKind::UseListOrder } else { StatementKind::DebugRecord };
+                    part.push(kind, node, None, node.range(), Type::VOID);
                 }
             }
         }
@@ -164,52 +177,49 @@ impl Part {
         }
     }
 
-    fn add_instruction(&mut self, operation: &Operation, imports: &Imports) {
-        let (node, opcode) = (*operation.syntax, operation.opcode);
-        let is_broken = node.is_broken();
-        let mut entries = operation.syntax.incoming().map(Node::range);
-        for (index, operand) in operation.operands.iter().enumerate() {
+    fn add_instruction(&mut self, instruction: Instruction, source: &SourceMap, is_faulty: bool) {
+        let (opcode, is_broken) = (instruction.opcode, instruction.is_broken);
+        for (index, operand) in instruction.operands.iter().enumerate() {
             let role = match opcode {
                 _ if is_broken => Role::Mention,
                 Opcode::Phi if index % 2 == 0 => Role::IncomingValue,
                 Opcode::Phi => Role::IncomingBlock,
                 _ if operand.ty != Type::LABEL => Role::Value,
-                _ if opcode.is_terminator() && !operation.is_argument(index) => Role::Successor,
+                _ if opcode.is_terminator() && !instruction.is_argument(index) => Role::Successor,
                 _ => Role::Mention,
             };
-            self.add_operand(operand, role, imports);
-            if role == Role::IncomingBlock
-                && let (entry, Some(block)) = (entries.next(), self.uses.last_mut())
-                && operand.range == block.range
-            {
-                block.written = entry;
+            self.add_operand(operand, role, source);
+            if let (Role::IncomingBlock, Value::Local(_), Some(block)) = (role, &operand.value, self.uses.last_mut()) {
+                block.written = instruction.entry_spans.get(index / 2).map(|&entry| source[entry]);
             }
         }
         if opcode == Opcode::Ret && !is_broken {
-            let returned = operation.operands.first().and_then(|value| Some((value.type_range?, value.ty.clone())));
-            self.returns.extend(returned.or(operation.stated_range.map(|range| (range, Type::VOID))));
+            let returned = instruction.operands.first().and_then(|value| Some((value.type_span?, value.ty.clone())));
+            let returned = returned.or(instruction.stated_span.map(|span| (span, Type::VOID)));
+            self.returns.extend(returned.map(|(span, ty)| (source[span], ty)));
         }
-        let is_plainly_void = || operation.result == Type::VOID && node.defined_name().is_none();
-        let ty = if is_broken && !is_plainly_void() { Type::Unknown } else { operation.result.clone() };
-        self.push(StatementKind::Instruction(opcode), node, node.defined_name(), operation.opcode_range, ty);
+        let is_plainly_void = instruction.result == Type::VOID && instruction.name.is_none();
+        let (name, name_span) = instruction.name.unzip();
+        self.statements.push(Statement {
+            kind: StatementKind::Instruction(opcode),
+            is_broken,
+            is_faulty,
+            range: source[instruction.span],
+            name: name.filter(|name| !name.is_empty()),
+            focus: source[name_span.unwrap_or(instruction.opcode_span)],
+            ty: if is_broken && !is_plainly_void { Type::Unknown } else { instruction.result },
+            uses_end: self.uses.len() as u32,
+        });
     }
 
     #[inline]
-    fn add_operand(&mut self, operand: &Operand, role: Role, imports: &Imports) {
-        match operand.value {
-            Some(Element::Token(token)) if token.kind() == Kind::Local => {
-                let (ty, written) = (operand.ty.clone(), operand.type_range);
-                self.uses.push(Use { name: token.name(), range: token.range(), role, ty, written });
-            }
-            Some(Element::Node(node)) => self.add_mentions(node, imports),
-            _ => {}
+    fn add_operand(&mut self, operand: &Operand, role: Role, source: &SourceMap) {
+        if let Value::Local(name) = &operand.value {
+            let (range, written) = (source[operand.value_span], operand.type_span.map(|span| source[span]));
+            self.uses.push(Use { name: name.clone(), range, role, ty: operand.ty.clone(), written });
         }
-    }
-
-    fn add_mentions(&mut self, node: Node, imports: &Imports) {
-        match ast::Operand::cast(node) {
-            Some(operand) => self.add_operand(&Operand::new(operand, imports), Role::Mention, imports),
-            None => node.nodes().for_each(|inner| self.add_mentions(inner, imports)),
+        for inner in operand.value.operands() {
+            self.add_operand(inner, Role::Mention, source);
         }
     }
 }

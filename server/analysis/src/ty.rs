@@ -137,6 +137,22 @@ impl Type {
         first.into_iter().chain(rest)
     }
 
+    /// The named types that are written in this one, pointees too, each once and in their order.
+    pub fn named_types(&self) -> Vec<Name> {
+        // Aliases share their parts, so a type may be far larger than its text.
+        const MAX_VISITED: usize = 4096;
+        let (mut names, mut pending) = (Vec::new(), vec![self]);
+        for _ in 0..MAX_VISITED {
+            match pending.pop() {
+                None => break,
+                Some(Type::Named(name)) if !names.contains(name) => names.push(name.clone()),
+                Some(Type::Pointer { pointee: Some(pointee), .. }) => pending.push(pointee),
+                Some(ty) => pending.extend(ty.parts().take(MAX_VISITED).collect::<Vec<_>>().into_iter().rev()),
+            }
+        }
+        names
+    }
+
     /// The same type, made of other parts.
     pub(crate) fn map_parts(&self, mut map: impl FnMut(&Type) -> Type) -> Type {
         let mut ty = self.clone();

@@ -1,7 +1,7 @@
 //! Short facts that the text leaves out, shown between its tokens.
 
-use ll_analysis::{Constant, Function, Layouts, LocalKind, Metadata, Operand, Operation, Snapshot, Type};
-use ll_syntax::{Element, ItemKind, Kind, Node, Opcode, Shape, TextRange, TextSize, ast};
+use ll_analysis::{Constant, Function, Instruction, Layouts, LocalKind, Operand, Snapshot, SourceMap, Type, Value};
+use ll_syntax::{Element, ItemKind, Kind, Node, Opcode, Shape, TextRange, TextSize};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -143,14 +143,17 @@ impl Hinter<'_> {
                     path.push(node);
                     self.walk(path);
                     path.pop();
-                    ast::Operation::cast(node).and_then(|syntax| self.operation(syntax));
+                    let has_hints = self.kinds.offsets || self.kinds.demangled || self.kinds.positions;
+                    if has_hints && let Some((instruction, source)) = self.snapshot.lower(node) {
+                        self.instruction(&instruction, &source);
+                    }
                 }
                 Element::Token(token)
                     if self.kinds.hex_floats && token.kind() == Kind::Float && token.text().contains("0x") =>
                 {
                     let imports = self.snapshot.imports_at(token.range().start());
-                    let decimal =
-                        Operand::at(path, imports).and_then(|it| Constant::of(&it.ty, child, imports)?.decimal(&it.ty));
+                    let decimal = Operand::at(path, imports)
+                        .and_then(|it| Constant::of(&it.ty, &it.value, imports)?.decimal(&it.ty));
                     decimal.inspect(|decimal| self.add(token.range().end(), format!(" = {decimal}")));
                 }
                 Element::Token(_) => {}
@@ -158,32 +161,31 @@ impl Hinter<'_> {
         }
     }
 
-    fn operation(&mut self, syntax: ast::Operation) -> Option<()> {
-        let imports = self.snapshot.imports_at(syntax.range().start());
-        let operation = Operation::new(syntax, imports)?;
+    fn instruction(&mut self, instruction: &Instruction, source: &SourceMap) {
+        let (snapshot, range) = (self.snapshot, source[instruction.span]);
         // For one constant step over bytes, the offset is there to read.
-        let is_plain = operation.stated == Type::Int(8) && operation.operands.len() == 2;
+        let is_plain = instruction.stated == Type::Int(8) && instruction.operands.len() == 2;
         if self.kinds.offsets
-            && operation.opcode == Opcode::GetElementPtr
+            && instruction.opcode == Opcode::GetElementPtr
             && !is_plain
-            && let Some(address) = self.layouts.address(&operation, imports)
+            && let Some(address) = self.layouts.address(instruction, snapshot.imports_at(range.start()))
+            && let Some(last) = instruction.operands.last()
         {
-            self.add(operation.operands.last()?.range.end(), format!(" (offset {address})"));
+            self.add(source[last.span].end(), format!(" (offset {address})"));
         }
-        let callee =
-            operation.operands.first().filter(|_| self.kinds.demangled && operation.opcode.shape() == Shape::Call);
-        if let Some((callee, name)) =
-            callee.and_then(|it| Some((it, ll_analysis::demangle(&it.value?.token()?.symbol()?.name)?)))
+        if self.kinds.demangled
+            && let Some(Value::Global(callee)) = instruction.callee()
+            && let Some(name) = ll_analysis::demangle(callee)
         {
-            self.add(callee.range.start(), format!("{} ", shortened(name, MAX_LABEL - 2)));
+            self.add(source[instruction.operands[0].span].start(), format!("{} ", shortened(name, MAX_LABEL - 2)));
         }
-        if !self.kinds.positions {
-            return None;
+        if self.kinds.positions
+            && let Some(location) = instruction.attachment("dbg").and_then(|it| snapshot.debug_node(it))
+            && let Some(position) = snapshot.source_position(&location)
+            && position.line > 0
+        {
+            self.add(range.end(), format!(" {position}"));
         }
-        let location = self.snapshot.debug_node(&Metadata::location_of(*syntax)?)?;
-        let position = self.snapshot.source_position(&location).filter(|position| position.line > 0)?;
-        self.add(syntax.range().end(), format!(" {position}"));
-        Some(())
     }
 }
 

@@ -1,10 +1,10 @@
 //! The resolved module as JSON. It works on text with errors too: what is not known is null.
 
 use ll_analysis::{
-    Cfg, Constant, Function, GlobalKind, Imports, LocalKind, Operand, Operation, PlacedItem, Properties, Signature,
-    Snapshot, Type,
+    AggregateKind, Cfg, Constant, Function, GlobalKind, Imports, Instruction, LocalKind, Operand, PlacedItem,
+    Properties, Signature, Snapshot, SourceMap, Type, Value as IrValue,
 };
-use ll_syntax::{Element, ItemKind, Kind, Name, Node, TextSize, ast, unescape};
+use ll_syntax::{ItemKind, Keyword, Name, TextSize, ast, unescape};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -92,21 +92,21 @@ impl<'a> Inspector<'a> {
         });
         let details = match ast::Header::cast(node) {
             Some(header) => {
-                let body = snapshot.with_function(item, |function| self.function(item, header, function))?;
+                let body = snapshot.with_function(item, |function| self.function(header, function))?;
                 merged(
                     body,
                     json!({ "calling_convention": global.calling_convention.as_str(), "return_attributes": properties.result_attributes }),
                 )
             }
             None => {
-                let initializer = node.operands().next().and_then(|value| Operand::at(&[node, *value], imports));
-                json!({ "is_constant": global.kind == GlobalKind::Constant, "initializer": initializer.map(|it| self.operand(&it, imports, None)) })
+                let initializer = snapshot.initializer(node).map(|(it, source)| self.operand(&it, &source, None));
+                json!({ "is_constant": global.kind == GlobalKind::Constant, "initializer": initializer })
             }
         };
         Some(merged(common, details))
     }
 
-    fn function(&self, item: &PlacedItem, header: ast::Header, function: &Function) -> Value {
+    fn function(&self, header: ast::Header, function: &Function) -> Value {
         let params = function.locals.iter().filter(|local| local.kind == LocalKind::Param).zip(header.params());
         let arguments = params.map(|(local, param)| {
             json!({ "name": name(&local.name), "type": spelled(function.type_of(local)), "attributes": Properties::of(self.snapshot, *param).attributes })
@@ -118,28 +118,17 @@ impl<'a> Inspector<'a> {
             .filter(|it| it.kind == LocalKind::Result)
             .map(|it| (it.statement, &it.name))
             .collect();
-        let mut instructions = FxHashMap::default();
-        for &chunk in self.snapshot.chunks_in(item.range) {
-            let tree = self.snapshot.tree(chunk);
-            let parts =
-                tree.root().nodes().filter(|node| node.range().intersect(item.range).is_some_and(|it| !it.is_empty()));
-            for syntax in parts
-                .filter_map(ast::Function::cast)
-                .flat_map(ast::Function::statements)
-                .filter_map(ast::Operation::cast)
-            {
-                instructions.insert(syntax.range().start(), self.instruction(syntax, function));
-            }
-        }
+        let (body, source) = self.snapshot.body(function);
         let cfg = Cfg::new(function);
         let names =
             |blocks: Vec<usize>| blocks.into_iter().map(|block| name(function.block_name(block))).collect::<Vec<_>>();
         let blocks = function.blocks.iter().enumerate().map(|(index, block)| {
             let statements = block.statements.clone().filter(|&at| function.statements[at].is_code());
-            let described = statements.filter_map(|at| {
+            let described = statements.map(|at| {
                 let placed = &function.statements[at];
                 let own = json!({ "name": results.get(&at).map_or("".into(), |it| name(it)), "type": spelled(&placed.statement.ty), "line": self.line(placed.range().start()) });
-                Some(merged(own, instructions.remove(&placed.range().start())?))
+                let unknown = || json!({ "opcode": null, "operands": [] });
+                merged(own, body.instruction(at).map_or_else(unknown, |it| self.instruction(it, &source, function)))
             });
             let mut predecessors: Vec<_> = cfg.predecessors(index).collect();
             predecessors.sort_unstable();
@@ -148,19 +137,20 @@ impl<'a> Inspector<'a> {
         json!({ "blocks": blocks.collect::<Vec<_>>(), "arguments": arguments.collect::<Vec<_>>(), "is_variadic": header.is_variadic() })
     }
 
-    fn instruction(&self, syntax: ast::Operation, function: &Function) -> Value {
-        let imports = self.snapshot.imports_at(syntax.range().start());
-        let Some(operation) = Operation::new(syntax, imports) else { return json!({ "opcode": null, "operands": [] }) };
+    fn instruction(&self, instruction: &Instruction, source: &SourceMap, function: &Function) -> Value {
         let mut operands: Vec<_> =
-            operation.operands.iter().map(|it| self.operand(it, imports, Some(function))).collect();
-        let attachments = syntax
-            .attachments()
-            .filter_map(|it| Some((it.name()?.text()[1..].to_owned(), it.last_child()?.to_string().into())));
+            instruction.operands.iter().map(|it| self.operand(it, source, Some(function))).collect();
+        let attachments = instruction
+            .attachments
+            .iter()
+            .map(|it| (it.kind.to_string(), self.snapshot.slice(source[it.node_span]).into()));
         let mut details = json!({
-            "opcode": operation.opcode.text(), "flags": syntax.flags().map(|flag| flag.text()).collect::<Vec<_>>(),
-            "attributes": Properties::of(self.snapshot, *syntax).attributes, "metadata": attachments.collect::<serde_json::Map<_, _>>(),
+            "opcode": instruction.opcode.text(),
+            "flags": instruction.flags.iter().map(|flag| flag.text.as_str()).collect::<Vec<_>>(),
+            "attributes": instruction.own_attributes(self.snapshot, source),
+            "metadata": attachments.collect::<serde_json::Map<_, _>>(),
         });
-        if operation.opcode == ll_syntax::Opcode::Phi {
+        if instruction.opcode == ll_syntax::Opcode::Phi {
             details["incoming_blocks"] =
                 operands.iter_mut().skip(1).step_by(2).map(|block| block["name"].take()).collect();
             operands = operands.into_iter().step_by(2).collect();
@@ -168,54 +158,54 @@ impl<'a> Inspector<'a> {
         merged(details, json!({ "operands": operands }))
     }
 
-    /// The kinds are named as in LLVM's C API.
-    fn operand(&self, operand: &Operand, imports: &Imports, function: Option<&Function>) -> Value {
-        let Some(value) = operand.value else { return json!({ "kind": null, "type": spelled(&operand.ty) }) };
-        let word = value.token().map_or("", |token| token.text());
-        let referent =
-            value.token().filter(|token| matches!(token.kind(), Kind::Local | Kind::Global)).map(|token| token.name());
-        let kind = match (value.kind(), word, &referent) {
-            _ if operand.ty == Type::Keyword(ll_syntax::Keyword::Metadata) => Some("metadata_as_value"),
-            (Kind::Local, _, Some(name)) => {
-                function.and_then(|function| function.resolve(name)).map(|local| match local.kind {
-                    LocalKind::Param => "argument",
-                    LocalKind::Block => "basic_block",
-                    LocalKind::Result => "instruction",
-                })
+    fn operand(&self, operand: &Operand, source: &SourceMap, function: Option<&Function>) -> Value {
+        let range = source[operand.value_span];
+        let imports = self.snapshot.imports_at(range.start());
+        let (kind, ty) = (operand_kind(operand, imports, function), spelled(&operand.ty));
+        match &operand.value {
+            IrValue::Missing => json!({ "kind": null, "type": ty }),
+            IrValue::Local(referent) | IrValue::Global(referent) => {
+                json!({ "kind": kind, "type": ty, "name": name(referent) })
             }
-            (Kind::Global, _, Some(name)) => imports
-                .global(name)
-                .map(|global| global_kind(global.kind))
-                .or(word.contains("llvm.").then_some("function")),
-            (_, "undef", _) => Some("undef_value"),
-            (_, "poison", _) => Some("poison_value"),
-            (_, "none", _) => Some("constant_token_none"),
-            (Kind::Int | Kind::Float | Kind::ConstantKeyword, ..) => Some(match &operand.ty {
-                ty if ty.is_int() => "constant_int",
-                ty if ty.is_float() => "constant_fp",
-                ty if ty.is_pointer() => "constant_pointer_null",
-                _ => "constant_aggregate_zero",
-            }),
-            (Kind::StringValue, ..) => Some("constant_data_array"),
-            (Kind::ArrayValue, ..) => Some("constant_array"),
-            (Kind::StructValue, ..) => Some("constant_struct"),
-            (Kind::VectorValue, ..) => Some("constant_vector"),
-            (Kind::BlockAddress, ..) => Some("block_address"),
-            (Kind::InlineAsm, ..) => Some("inline_asm"),
-            _ => Some(if operand.ty.lanes().is_some() && value.kind() == Kind::SpecialValue {
-                "constant_vector"
-            } else {
-                "constant_expr"
-            }),
-        };
-        let described =
-            json!({ "kind": kind, "type": spelled(&operand.ty), "name": referent.as_ref().map_or("".into(), name) });
-        if referent.is_some() {
-            described
-        } else {
-            merged(described, json!({ "text": value.to_string(), "value": constant(&operand.ty, value, imports) }))
+            _ => {
+                json!({ "kind": kind, "type": ty, "name": "", "text": self.snapshot.slice(range), "value": constant(operand, imports) })
+            }
         }
     }
+}
+
+/// The kinds are named as in LLVM's C API.
+fn operand_kind(operand: &Operand, imports: &Imports, function: Option<&Function>) -> Option<&'static str> {
+    Some(match &operand.value {
+        _ if operand.ty == Type::Keyword(Keyword::Metadata) => "metadata_as_value",
+        IrValue::Local(name) => match function?.resolve(name)?.kind {
+            LocalKind::Param => "argument",
+            LocalKind::Block => "basic_block",
+            LocalKind::Result => "instruction",
+        },
+        IrValue::Global(name) => match imports.global(name) {
+            Some(global) => global_kind(global.kind),
+            None if name.text()?.starts_with("llvm.") => "function",
+            None => return None,
+        },
+        IrValue::Keyword(Keyword::Undef) => "undef_value",
+        IrValue::Keyword(Keyword::Poison) => "poison_value",
+        IrValue::Keyword(Keyword::None) => "constant_token_none",
+        IrValue::Int(_) | IrValue::Float(_) | IrValue::Keyword(_) => match &operand.ty {
+            ty if ty.is_int() => "constant_int",
+            ty if ty.is_float() => "constant_fp",
+            ty if ty.is_pointer() => "constant_pointer_null",
+            _ => "constant_aggregate_zero",
+        },
+        IrValue::String(_) => "constant_data_array",
+        IrValue::Aggregate(AggregateKind::Array, _) => "constant_array",
+        IrValue::Aggregate(AggregateKind::Vector, _) => "constant_vector",
+        IrValue::Aggregate(..) => "constant_struct",
+        IrValue::BlockAddress(_) => "block_address",
+        IrValue::InlineAsm(_) => "inline_asm",
+        IrValue::Special(_) if operand.ty.lanes().is_some() => "constant_vector",
+        _ => "constant_expr",
+    })
 }
 
 fn global_kind(kind: GlobalKind) -> &'static str {
@@ -228,14 +218,12 @@ fn global_kind(kind: GlobalKind) -> &'static str {
 }
 
 /// A number where JSON can hold it, and otherwise its decimal text.
-fn constant(ty: &Type, value: Element, imports: &Imports) -> Option<Value> {
-    let elements = |node: Node| {
-        node.operands().map(|it| Operand::new(it, imports)).map(|it| constant(&it.ty, it.value?, imports)).collect()
-    };
-    let text = match (value.kind(), value.node()) {
-        (Kind::StringValue, Some(node)) => return Some(decoded(node.token(Kind::String)?.unquoted())),
-        (Kind::ArrayValue | Kind::StructValue | Kind::VectorValue, Some(node)) => return Some(elements(node)),
-        _ => match (Constant::of(ty, value, imports)?, ty) {
+fn constant(operand: &Operand, imports: &Imports) -> Option<Value> {
+    let ty = &operand.ty;
+    let text = match &operand.value {
+        IrValue::String(text) => return Some(decoded(text)),
+        IrValue::Aggregate(_, elements) => return Some(elements.iter().map(|it| constant(it, imports)).collect()),
+        value => match (Constant::of(ty, value, imports)?, ty) {
             (Constant::Bits(bits), Type::Int(1)) => bits.to_string(),
             (Constant::Bits(bits), Type::Int(width)) => ll_analysis::signed(&bits, *width).to_string(),
             (constant, _) => constant.decimal(ty)?,

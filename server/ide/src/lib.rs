@@ -1,10 +1,12 @@
 //! The features, one module each. A snapshot and byte offsets go in, and plain data comes out: this crate knows
 //! nothing of LSP, files or libLLVM, so the server and the command line share it.
 
+#[expect(clippy::disallowed_methods, reason = "it parses samples to learn what may stand at the cursor")]
 pub mod completion;
 mod cursor;
 mod definition;
 pub mod dumps;
+#[expect(clippy::disallowed_methods, reason = "FileCheck reads text")]
 pub mod filecheck;
 pub mod fixes;
 mod format;

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod block_comments;
+#[expect(clippy::disallowed_methods, reason = "FileCheck reads text")]
 mod check_lines;
 mod comments;
 mod delete;
@@ -21,7 +22,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 pub(crate) use comments::keeping_comments;
-pub(crate) use lists::{is_whole, without_items};
+pub(crate) use lists::without_items;
 pub(crate) use numbering::renumber;
 pub use rename::{prepare_rename, rename};
 

@@ -3,20 +3,20 @@
 use ll_syntax::{Keyword, Opcode, Shape};
 
 use super::Checker;
+use crate::body::{Instruction, SourceMap};
 use crate::diagnostic::{Code, Diagnostic, Fix};
-use crate::operation::Operation;
 use crate::ty::Type;
 
-pub(super) fn check(checker: &mut Checker, operation: &Operation) {
-    let (opcode, to) = (operation.opcode, &operation.stated);
-    let (Shape::Cast, [operand]) = (opcode.shape(), &operation.operands[..]) else { return };
+pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) {
+    let (opcode, to) = (instruction.opcode, &instruction.stated);
+    let (Shape::Cast, [operand]) = (opcode.shape(), &instruction.operands[..]) else { return };
     let from = &operand.ty;
     let is_opaque = |ty: &Type| ty.is_vague() || matches!(ty, Type::Target(_) | Type::Keyword(Keyword::X86Amx));
     if is_opaque(from) || is_opaque(to) || converts(opcode, from, to) {
         return;
     }
     let message = format!("`{opcode}` cannot turn {} into {}", from.brief(), to.brief());
-    let range = operation.opcode_range;
+    let range = source[instruction.opcode_span];
     let mut diagnostic = Diagnostic::new(Code::InvalidCast, range, message).note(match opcode {
         _ if from.agrees_with(to) => "the two types are the same, so no cast is needed",
         _ if opcode != Opcode::BitCast && from.lanes() != to.lanes() => "both types must have as many elements",

@@ -1,10 +1,10 @@
 //! Flags and predicates that an opcode does not take.
 
-use ll_syntax::{Class, Keyword, Opcode, Shape, Token, Word};
+use ll_syntax::{Class, Keyword, Opcode, Shape, Word};
 
-use super::{Checker, spelling};
+use super::{Checker, Written, spelling};
+use crate::body::{Instruction, SourceMap};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
-use crate::operation::Operation;
 
 const INTEGER_PREDICATES: &[&str] = &["eq", "ne", "slt", "sgt", "sle", "sge", "ult", "ugt", "ule", "uge"];
 const FLOAT_PREDICATES: &[&str] = &[
@@ -19,10 +19,11 @@ pub fn predicates(opcode: Opcode) -> &'static [&'static str] {
     }
 }
 
-pub(super) fn check(checker: &mut Checker, operation: &Operation) {
-    let (opcode, predicates) = (operation.opcode, predicates(operation.opcode));
-    for flag in operation.syntax.flags() {
-        match flag.word() {
+pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) {
+    let (opcode, predicates) = (instruction.opcode, predicates(instruction.opcode));
+    for flag in &instruction.flags {
+        let (word, flag) = (flag.word, Written { text: &flag.text, range: source[flag.span] });
+        match word {
             Word::Unknown => {
                 let is_atomic = matches!(opcode.shape(), Shape::Atomic(_) | Shape::Load);
                 let atomic = Keyword::ALL
@@ -46,22 +47,22 @@ pub(super) fn check(checker: &mut Checker, operation: &Operation) {
     }
 }
 
-fn stray(opcode: Opcode, flag: Token) -> Diagnostic {
-    let diagnostic = Diagnostic::new(Code::InvalidFlag, flag.range(), format!("`{opcode}` takes no `{}`", flag.text()))
-        .fix(Fix::new(format!("Remove `{}`", flag.text()), [Edit::Delete(flag.range())]));
+fn stray(opcode: Opcode, flag: Written) -> Diagnostic {
+    let diagnostic = Diagnostic::new(Code::InvalidFlag, flag.range, format!("`{opcode}` takes no `{}`", flag.text))
+        .fix(Fix::new(format!("Remove `{}`", flag.text), [Edit::Delete(flag.range)]));
     let taken: Vec<_> = opcode.flags().iter().map(|flag| format!("`{flag}`")).collect();
     if taken.is_empty() { diagnostic } else { diagnostic.note(format!("its flags are {}", taken.join(", "))) }
 }
 
-fn predicate(opcode: Opcode, flag: Token, predicates: &[&str]) -> Diagnostic {
+fn predicate(opcode: Opcode, flag: Written, predicates: &[&str]) -> Diagnostic {
     if predicates.is_empty() {
         return stray(opcode, flag);
     }
-    let relation = &flag.text()[flag.text().len() - 2..];
+    let relation = &flag.text[flag.text.len() - 2..];
     let same_relation = predicates.iter().find(|predicate| predicate.ends_with(relation));
-    Diagnostic::new(Code::InvalidFlag, flag.range(), format!("`{}` is not a predicate of `{opcode}`", flag.text()))
+    Diagnostic::new(Code::InvalidFlag, flag.range, format!("`{}` is not a predicate of `{opcode}`", flag.text))
         .note(format!("its predicates are {}", predicates.join(", ")))
-        .fix(same_relation.map(|meant| Fix::change_to(flag.range(), meant)))
+        .fix(same_relation.map(|meant| Fix::change_to(flag.range, meant)))
 }
 
 #[cfg(test)]

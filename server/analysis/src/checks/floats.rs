@@ -1,34 +1,34 @@
 //! Floating-point literals that LLVM 23 rejects, although it rounds.
 
-use ll_syntax::{Keyword, Token, Versions};
+use ll_syntax::{Keyword, Versions};
 
-use super::Checker;
+use super::{Checker, Written};
 use crate::diagnostic::{Code, Diagnostic, Fix, count};
 use crate::float_literal::{FloatFault, read_float};
 use crate::ty::Type;
 
 /// Whether the chosen LLVM may round this literal to its type. No version rounds the bits of a `double`.
-pub(super) fn is_rounded(checker: &Checker, token: Token) -> bool {
-    let is_bits_of_double = token.text().starts_with("0x") && !token.text().contains('.');
+pub(super) fn is_rounded(checker: &Checker, literal: Written) -> bool {
+    let is_bits_of_double = literal.text.starts_with("0x") && !literal.text.contains('.');
     !is_bits_of_double && checker.llvm.is_none_or(|version| Versions::NEW_FLOAT_LITERALS.contains(version))
 }
 
-pub(super) fn out_of_reach(checker: &Checker, token: Token, ty: &Type) -> Option<Diagnostic> {
-    let text = token.text();
+pub(super) fn out_of_reach(checker: &Checker, literal: Written, ty: &Type) -> Option<Diagnostic> {
+    let text = literal.text;
     // Earlier versions take `double 1.0e400` for infinity, and later ones may have other rules.
     if checker.llvm.is_none() || checker.llvm_is_newer() || is_surely_in_range(text) {
         return None;
     }
     let is_negative = text.starts_with('-');
     let (extreme, nearest) = match read_float(text, ty)?.err()? {
-        FloatFault::Width => return wrong_width(token, ty),
+        FloatFault::Width => return wrong_width(literal, ty),
         FloatFault::Overflow => ("large", if is_negative { "-inf" } else { "+inf" }),
         FloatFault::Underflow => ("close to zero", if is_negative { "-0.0" } else { "0.0" }),
     };
     // That is what earlier versions made of a `double`.
-    let fix = Fix::change_to(token.range(), nearest).keeping_meaning(*ty == Type::Keyword(Keyword::Double));
+    let fix = Fix::change_to(literal.range, nearest).keeping_meaning(*ty == Type::Keyword(Keyword::Double));
     let message = format!("`{text}` is too {extreme} for {}", ty.brief());
-    let diagnostic = Diagnostic::new(Code::InexactFloat, token.range(), message);
+    let diagnostic = Diagnostic::new(Code::InexactFloat, literal.range, message);
     Some(diagnostic.note("LLVM rounds a literal, but not to infinity or to zero").fix(fix))
 }
 
@@ -37,10 +37,10 @@ fn is_surely_in_range(text: &str) -> bool {
     text == "0.000000e+00" || text.parse::<f64>().is_ok_and(|value| (1e-7..6e4).contains(&value.abs()))
 }
 
-fn wrong_width(token: Token, ty: &Type) -> Option<Diagnostic> {
-    let (given, wanted) = (token.text().len() - "f0x".len(), ty.scalar_bits()? / 4);
-    let message = format!("`{}` has {}, but {} needs {wanted}", token.text(), count(given, "digit"), ty.brief());
-    Some(Diagnostic::new(Code::TypeMismatch, token.range(), message).note("`f0x` is followed by all bits of its type"))
+fn wrong_width(literal: Written, ty: &Type) -> Option<Diagnostic> {
+    let (given, wanted) = (literal.text.len() - "f0x".len(), ty.scalar_bits()? / 4);
+    let message = format!("`{}` has {}, but {} needs {wanted}", literal.text, count(given, "digit"), ty.brief());
+    Some(Diagnostic::new(Code::TypeMismatch, literal.range, message).note("`f0x` is followed by all bits of its type"))
 }
 
 #[cfg(test)]

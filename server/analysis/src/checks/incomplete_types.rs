@@ -6,25 +6,24 @@ use ll_syntax::{Attribute, Name, Namespace, Opcode, Symbol, TextRange, Word};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
+use crate::body::{Instruction, SourceMap};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::operation::Operation;
 use crate::ty::Type;
 
-pub(super) fn check(checker: &mut Checker, operation: &Operation) {
-    let first = operation.operands.first();
-    let is_aligned = || operation.syntax.attributes().any(|it| it.word() == Word::Attribute(Attribute::Align));
-    let (ty, range) = match operation.opcode {
-        Opcode::GetElementPtr if operation.operands.len() > 1 => (&operation.stated, operation.stated_range),
-        Opcode::Alloca | Opcode::Load => (&operation.stated, operation.stated_range),
+pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) {
+    let first = instruction.operands.first();
+    let is_aligned = || instruction.attributes.iter().any(|it| it.word == Word::Attribute(Attribute::Align));
+    let (ty, span) = match instruction.opcode {
+        Opcode::GetElementPtr if instruction.operands.len() > 1 => (&instruction.stated, instruction.stated_span),
+        Opcode::Alloca | Opcode::Load => (&instruction.stated, instruction.stated_span),
         Opcode::Store | Opcode::ExtractValue | Opcode::InsertValue if let Some(first) = first => {
-            (&first.ty, first.type_range)
+            (&first.ty, first.type_span)
         }
         _ => return,
     };
-    let Some(range) = range.filter(|_| matches!(ty, Type::Named(_) | Type::Array { .. } | Type::Struct { .. })) else {
-        return;
-    };
-    let incomplete = match operation.opcode {
+    let (Some(span), Type::Named(_) | Type::Array { .. } | Type::Struct { .. }) = (span, ty) else { return };
+    let range = source[span];
+    let incomplete = match instruction.opcode {
         Opcode::ExtractValue | Opcode::InsertValue => {
             needs_fields(checker, ty, range);
             return;
@@ -34,7 +33,7 @@ pub(super) fn check(checker: &mut Checker, operation: &Operation) {
         _ => first_incomplete(checker, ty),
     };
     if let Some(name) = incomplete {
-        checker.report(report(checker, name, range, &format!("`{}` needs the size of", operation.opcode)));
+        checker.report(report(checker, name, range, &format!("`{}` needs the size of", instruction.opcode)));
     }
 }
 

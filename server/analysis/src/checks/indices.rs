@@ -1,71 +1,74 @@
 //! The index that takes a `getelementptr`, `extractvalue` or `insertvalue` astray.
 
-use ll_syntax::{Element, Kind, Opcode, TextRange};
+use ll_syntax::{Opcode, TextRange};
 
 use super::Checker;
+use crate::body::{Instruction, SourceMap, Value};
 use crate::diagnostic::{Code, Diagnostic, Fix, count};
 use crate::imports::Imports;
-use crate::operation::Operation;
-use crate::ty::{Type, unsigned};
+use crate::ty::Type;
 
-pub(super) fn check(checker: &mut Checker, operation: &Operation) {
-    let result = match operation.opcode {
-        Opcode::GetElementPtr => address(checker.imports, operation),
-        Opcode::ExtractValue | Opcode::InsertValue => aggregate(checker.imports, operation),
+pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) {
+    let result = match instruction.opcode {
+        Opcode::GetElementPtr => address(checker.imports, instruction, source),
+        Opcode::ExtractValue | Opcode::InsertValue => aggregate(checker.imports, instruction, source),
         _ => None,
     };
     checker.diagnostics.extend(result);
 }
 
-fn address(imports: &Imports, operation: &Operation) -> Option<Diagnostic> {
-    let mut ty = operation.stated.clone();
+fn address(imports: &Imports, instruction: &Instruction, source: &SourceMap) -> Option<Diagnostic> {
+    let mut ty = instruction.stated.clone();
     // The first index steps over the pointer, and leaves the type as it is.
-    for step in operation.operands.iter().skip(2) {
+    for step in instruction.operands.iter().skip(2) {
         if let Type::Struct { .. } = imports.body(&ty) {
-            if matches!(step.value, Some(Element::Token(token)) if token.kind() == Kind::Local) {
+            if let Value::Local(_) = step.value {
                 let message = format!("the index of a field of {} must be a constant", ty.brief());
-                return Some(Diagnostic::new(Code::InvalidIndex, step.range, message));
+                return Some(Diagnostic::new(Code::InvalidIndex, source[step.span], message));
             }
-            if let Some(range) =
-                step.type_range.filter(|_| step.ty.scalar().is_int() && *step.ty.scalar() != Type::Int(32))
+            if let Some(span) = step.type_span
+                && step.ty.scalar().is_int()
+                && *step.ty.scalar() != Type::Int(32)
             {
+                let range = source[span];
                 let message = format!("the index of a field of {} must be an `i32`", ty.brief());
                 // A number that its type or `i32` cuts down, or reads as negative, has two readings.
                 let value_bits = step.ty.scalar().scalar_bits()?.clamp(1, 32) - 1;
-                let fits = step.index().is_some_and(|index| index < 1 << value_bits);
+                let fits = step.value.index().is_some_and(|index| index < 1 << value_bits);
                 let fix = Fix::change_to(range, Type::Int(32).with_lanes(step.ty.lanes())).keeping_meaning(fits);
                 return Some(Diagnostic::new(Code::InvalidIndex, range, message).fix(fix));
             }
             // LLVM cuts a literal down to its type first.
-            step.index().filter(|&index| u32::try_from(index).is_ok())?;
+            step.value.index().filter(|&index| u32::try_from(index).is_ok())?;
         }
-        ty = match imports.element(&ty, step.index()) {
+        ty = match imports.element(&ty, step.value.index()) {
             Some(element) => element,
             None => {
                 let note = "the first index steps over the pointer, and each later one goes a level deeper";
-                return astray(imports, &ty, step.index(), step.range).map(|diagnostic| diagnostic.note(note));
+                return astray(imports, &ty, step.value.index(), source[step.span])
+                    .map(|diagnostic| diagnostic.note(note));
             }
         };
     }
     None
 }
 
-fn aggregate(imports: &Imports, operation: &Operation) -> Option<Diagnostic> {
-    let mut ty = operation.operands.first()?.ty.clone();
-    for token in operation.syntax.indices() {
-        let index = unsigned(token.text())?;
+fn aggregate(imports: &Imports, instruction: &Instruction, source: &SourceMap) -> Option<Diagnostic> {
+    let mut ty = instruction.operands.first()?.ty.clone();
+    for &(index, span) in &instruction.indices {
+        let index = index?;
         let is_inside = match ty {
             Type::Array { length, .. } => index < length,
             _ => ty.lanes().is_none(),
         };
         ty = match imports.element(&ty, Some(index)).filter(|_| is_inside) {
             Some(element) => element,
-            None => return astray(imports, &ty, Some(index), token.range()),
+            None => return astray(imports, &ty, Some(index), source[span]),
         };
     }
-    let inserted = operation.operands.get(1).filter(|inserted| !inserted.ty.agrees_with(&ty))?;
+    let inserted = instruction.operands.get(1).filter(|inserted| !inserted.ty.agrees_with(&ty))?;
     let message = format!("this element has the type {}, not {}", ty.brief(), inserted.ty.brief());
-    let range = inserted.type_range?;
+    let range = source[inserted.type_span?];
     Some(Diagnostic::new(Code::TypeMismatch, range, message).fix(Fix::change_to(range, ty)))
 }
 

@@ -1,82 +1,84 @@
 //! Numbers and keyword constants that do not fit their type.
 
-use ll_syntax::{Keyword, Kind, Token};
+use ll_syntax::{Keyword, TextRange};
 use num_bigint::{BigInt, Sign};
 
-use super::{Checker, floats};
+use super::{Checker, Written, floats};
+use crate::body::{Operand, Value};
 use crate::constant::{
     convert_float, is_finite_and_not_zero, parse_double, parse_int, round_decimal, signed, spell_float, wrap,
 };
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
-use crate::operation::Operand;
 use crate::ty::Type;
 
 const DOUBLE: Type = Type::Keyword(Keyword::Double);
 
 #[inline]
-pub(super) fn check(checker: &mut Checker, operand: &Operand, token: Token) {
+pub(super) fn check(checker: &mut Checker, operand: &Operand, range: TextRange) {
     let ty = &operand.ty;
-    let diagnostic = match (token.kind(), ty) {
-        (Kind::Int, Type::Int(bits)) => out_of_range(token, *bits),
-        (Kind::Int, _) => Some(wrong_kind(token, "an integer", ty).fix(respell_integer(token, ty))),
-        (Kind::Float, _) if !ty.is_float() => Some(float_for_other_type(token, ty)),
-        (Kind::Float, _) if floats::is_rounded(checker, token) => floats::out_of_reach(checker, token, ty),
-        (Kind::Float, _) if !checker.llvm_is_newer() => inexact(token, ty),
-        (Kind::ConstantKeyword, _) => match token.word().keyword() {
-            Some(Keyword::Null) if !ty.is_pointer() && *ty != Type::Keyword(Keyword::Metadata) => {
-                let zero = if ty.is_int() { "0" } else { Keyword::Zeroinitializer.text() };
-                Some(wrong_kind(token, "a pointer", ty).fix(Fix::change_to(token.range(), zero)))
-            }
-            Some(Keyword::True | Keyword::False) if *ty != Type::BOOL => {
-                let number = u8::from(token.text() == Keyword::True.text());
-                Some(wrong_kind(token, "an `i1`", ty).fix(ty.is_int().then(|| Fix::change_to(token.range(), number))))
-            }
-            _ => None,
-        },
+    let literal = match &operand.value {
+        Value::Int(text) | Value::Float(text) => Written { text, range },
+        Value::Keyword(keyword) => Written { text: keyword.text(), range },
+        _ => return,
+    };
+    let diagnostic = match (&operand.value, ty) {
+        (Value::Int(_), Type::Int(bits)) => out_of_range(literal, *bits),
+        (Value::Int(_), _) => Some(wrong_kind(literal, "an integer", ty).fix(respell_integer(literal, ty))),
+        (Value::Float(_), _) if !ty.is_float() => Some(float_for_other_type(literal, ty)),
+        (Value::Float(_), _) if floats::is_rounded(checker, literal) => floats::out_of_reach(checker, literal, ty),
+        (Value::Float(_), _) if !checker.llvm_is_newer() => inexact(literal, ty),
+        (Value::Keyword(Keyword::Null), _) if !ty.is_pointer() && *ty != Type::Keyword(Keyword::Metadata) => {
+            let zero = if ty.is_int() { "0" } else { Keyword::Zeroinitializer.text() };
+            Some(wrong_kind(literal, "a pointer", ty).fix(Fix::change_to(range, zero)))
+        }
+        (Value::Keyword(truth @ (Keyword::True | Keyword::False)), _) if *ty != Type::BOOL => {
+            let number = u8::from(*truth == Keyword::True);
+            Some(wrong_kind(literal, "an `i1`", ty).fix(ty.is_int().then(|| Fix::change_to(range, number))))
+        }
         _ => None,
     };
     checker.diagnostics.extend(diagnostic);
 }
 
-fn wrong_kind(token: Token, what: &str, ty: &Type) -> Diagnostic {
-    Diagnostic::new(Code::TypeMismatch, token.range(), format!("`{}` is {what}, not {}", token.text(), ty.brief()))
+fn wrong_kind(literal: Written, what: &str, ty: &Type) -> Diagnostic {
+    Diagnostic::new(Code::TypeMismatch, literal.range, format!("`{}` is {what}, not {}", literal.text, ty.brief()))
 }
 
-fn respell_integer(token: Token, ty: &Type) -> Option<Fix> {
+fn respell_integer(literal: Written, ty: &Type) -> Option<Fix> {
     let zero = match ty {
-        _ if ty.is_float() => return integer_as_float(token, ty),
+        _ if ty.is_float() => return integer_as_float(literal, ty),
         Type::Pointer { .. } => Keyword::Null,
         Type::Array { .. } | Type::Vector { .. } | Type::Struct { .. } | Type::Named(_) => Keyword::Zeroinitializer,
         _ => return None,
     };
-    (token.text() == "0").then(|| Fix::change_to(token.range(), zero).keeping_meaning(true))
+    (literal.text == "0").then(|| Fix::change_to(literal.range, zero).keeping_meaning(true))
 }
 
-fn integer_as_float(token: Token, ty: &Type) -> Option<Fix> {
-    let text = token.text();
+fn integer_as_float(literal: Written, ty: &Type) -> Option<Fix> {
+    let text = literal.text;
     let (bits, is_exact) = round_decimal(text, ty)?;
     let value: BigInt = text.parse().ok()?;
     let spelt = if is_exact && ty.scalar_bits()? <= 64 { format!("{text}.0") } else { spell_float(bits, ty)? };
     // Where the type skips integers, the number may as well be meant as its bits. `-0` may be either zero.
     let (_, has_neighbour) = round_decimal(&(value.magnitude() + 1u8).to_string(), ty)?;
     let is_negative_zero = value.sign() == Sign::NoSign && text.starts_with('-');
-    Some(Fix::change_to(token.range(), spelt).keeping_meaning(is_exact && has_neighbour && !is_negative_zero))
+    Some(Fix::change_to(literal.range, spelt).keeping_meaning(is_exact && has_neighbour && !is_negative_zero))
 }
 
-fn float_for_other_type(token: Token, ty: &Type) -> Diagnostic {
-    let diagnostic = wrong_kind(token, "a floating-point number", ty);
-    let value = token.text().strip_prefix("0x").and_then(|hex| u128::from_str_radix(hex, 16).ok());
+fn float_for_other_type(literal: Written, ty: &Type) -> Diagnostic {
+    let diagnostic = wrong_kind(literal, "a floating-point number", ty);
+    let value = literal.text.strip_prefix("0x").and_then(|hex| u128::from_str_radix(hex, 16).ok());
     let (Some(value), Type::Int(width)) = (value, ty) else { return diagnostic };
     let fits = u128::BITS - value.leading_zeros() <= *width;
     diagnostic
         .note("`0x` starts the bits of a float; a hexadecimal integer starts with `u0x`")
-        .fix(fits.then(|| Fix::change_to(token.range(), value).keeping_meaning(true)))
+        .fix(fits.then(|| Fix::change_to(literal.range, value).keeping_meaning(true)))
 }
 
 /// A literal fits if it does as either a signed or an unsigned number.
 #[inline]
-fn out_of_range(token: Token, bits: u32) -> Option<Diagnostic> {
-    let text = token.text();
+fn out_of_range(literal: Written, bits: u32) -> Option<Diagnostic> {
+    let text = literal.text;
     // A decimal digit needs less than four bits.
     if text.len() * 4 <= bits as usize || matches!(text, "0" | "1") || bits == 0 {
         return None;
@@ -90,14 +92,14 @@ fn out_of_range(token: Token, bits: u32) -> Option<Diagnostic> {
     let needed = if value.sign() == Sign::Minus { (&value + 1u8).bits() + 1 } else { value.bits() };
     (needed > bits.into()).then(|| {
         let kept = signed(&wrap(&value, bits), bits);
-        Diagnostic::new(Code::LiteralOutOfRange, token.range(), format!("`{text}` does not fit in `i{bits}`"))
+        Diagnostic::new(Code::LiteralOutOfRange, literal.range, format!("`{text}` does not fit in `i{bits}`"))
             .note(format!("LLVM keeps the low bits, which are {kept}"))
-            .fix(Fix::change_to(token.range(), kept))
+            .fix(Fix::change_to(literal.range, kept))
     })
 }
 
-fn inexact(token: Token, ty: &Type) -> Option<Diagnostic> {
-    let text = token.text();
+fn inexact(literal: Written, ty: &Type) -> Option<Diagnostic> {
+    let text = literal.text;
     let value = parse_double(text).filter(|value| !value.is_nan() && *ty != DOUBLE)?;
     let (_, is_exact) = convert_float(value.to_bits().into(), &DOUBLE, ty)?;
     let is_narrow = ty.scalar_bits()? < 64;
@@ -108,54 +110,54 @@ fn inexact(token: Token, ty: &Type) -> Option<Diagnostic> {
         true => format!("`{text}` is not exact as {}", ty.brief()),
         false => format!("{} cannot be written as a decimal or as a `double`", ty.brief()),
     };
-    let diagnostic = Diagnostic::new(Code::InexactFloat, token.range(), message);
+    let diagnostic = Diagnostic::new(Code::InexactFloat, literal.range, message);
     Some(match text.strip_prefix("0x") {
         Some(digits) => diagnostic
             .note("LLVM reads `0x` as the bits of a `double`, whatever the type, and neither rounds nor widens it")
-            .fix(as_own_bits(token, digits, ty))
-            .fix(nearest_to_double(token, digits, value, ty)),
+            .fix(as_own_bits(literal, digits, ty))
+            .fix(nearest_to_double(literal, digits, value, ty)),
         None => diagnostic
             .note("before version 23, LLVM reads a decimal as a `double`, and neither rounds nor widens it")
-            .fix(nearest_to_decimal(token, ty)),
+            .fix(nearest_to_decimal(literal, ty)),
     })
 }
 
 /// `float 0x3F800000` is most likely meant as 1.0.
-fn as_own_bits(token: Token, digits: &str, ty: &Type) -> Option<Fix> {
+fn as_own_bits(literal: Written, digits: &str, ty: &Type) -> Option<Fix> {
     if digits.len() * 4 != ty.scalar_bits()? as usize {
         return None;
     }
     let spelt = spell_float(u128::from_str_radix(digits, 16).ok()?, ty)?;
     Some(Fix::new(
         format!("Take the digits for the bits of {}: `{spelt}`", ty.brief()),
-        [Edit::Replace(token.range(), spelt)],
+        [Edit::Replace(literal.range, spelt)],
     ))
 }
 
-fn nearest_to_double(token: Token, digits: &str, value: f64, ty: &Type) -> Option<Fix> {
+fn nearest_to_double(literal: Written, digits: &str, value: f64, ty: &Type) -> Option<Fix> {
     // With fewer digits, or with zeros for an exponent, it is hardly meant as a double.
     if value != 0.0 && (digits.len() != 16 || value.is_subnormal()) {
         return None;
     }
     let (bits, _) = convert_float(value.to_bits().into(), &DOUBLE, ty)?;
-    Some(use_nearest(token, bits, ty)?.keeping_meaning(value == 0.0 || is_finite_and_not_zero(bits, ty)))
+    Some(use_nearest(literal, bits, ty)?.keeping_meaning(value == 0.0 || is_finite_and_not_zero(bits, ty)))
 }
 
-fn nearest_to_decimal(token: Token, ty: &Type) -> Option<Fix> {
-    let (bits, is_exact) = round_decimal(token.text(), ty)?;
+fn nearest_to_decimal(literal: Written, ty: &Type) -> Option<Fix> {
+    let (bits, is_exact) = round_decimal(literal.text, ty)?;
     let has_one_reading = match ty.scalar_bits()? {
         ..64 => is_finite_and_not_zero(bits, ty),
         // For a wider type, the decimal may also stand for the `double` that is nearest to it.
-        _ => is_exact && round_decimal(token.text(), &DOUBLE)?.1,
+        _ => is_exact && round_decimal(literal.text, &DOUBLE)?.1,
     };
-    Some(use_nearest(token, bits, ty)?.keeping_meaning(has_one_reading))
+    Some(use_nearest(literal, bits, ty)?.keeping_meaning(has_one_reading))
 }
 
-fn use_nearest(token: Token, bits: u128, ty: &Type) -> Option<Fix> {
+fn use_nearest(literal: Written, bits: u128, ty: &Type) -> Option<Fix> {
     let nearest = spell_float(bits, ty)?;
     Some(match ty.scalar_bits()? {
-        ..64 => Fix::new(format!("Use the nearest value, `{nearest}`"), [Edit::Replace(token.range(), nearest)]),
-        _ => Fix::change_to(token.range(), nearest),
+        ..64 => Fix::new(format!("Use the nearest value, `{nearest}`"), [Edit::Replace(literal.range, nearest)]),
+        _ => Fix::change_to(literal.range, nearest),
     })
 }
 

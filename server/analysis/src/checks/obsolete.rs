@@ -1,11 +1,11 @@
 //! Syntax that old tutorials and old frontends still have, and LLVM no longer does.
 
-use ll_syntax::{Element, Keyword, Kind, Node, Opcode, Shape};
+use ll_syntax::{Keyword, Kind, Node, Opcode, Shape};
 
 use super::Checker;
+use crate::body::{Instruction, Operand, SourceMap};
 use crate::constant::Constant;
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
-use crate::operation::Operation;
 use crate::ty::Type;
 
 /// Earlier versions lack `ptr`, or take it only in a module that has no typed pointers.
@@ -27,23 +27,21 @@ pub(super) fn pointer_to_ptr(checker: &mut Checker, outermost: Node) {
 }
 
 /// `load i64* %p`
-pub(super) fn missing_element_type(checker: &mut Checker, operation: &Operation) {
-    let lacks_type =
-        matches!(operation.opcode.shape(), Shape::Load | Shape::GetElementPtr) && operation.stated_range.is_none();
-    let Some((pointer, range)) =
-        operation.operands.first().filter(|_| lacks_type).and_then(|it| Some((it, it.type_range?)))
-    else {
+pub(super) fn missing_element_type(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) {
+    let opcode = instruction.opcode;
+    if !matches!(opcode.shape(), Shape::Load | Shape::GetElementPtr) || instruction.stated_span.is_some() {
         return;
-    };
-    let (opcode, address) = (operation.opcode, pointer.value.map_or(String::new(), |value| value.to_string()));
+    }
+    let Some(pointer @ Operand { type_span: Some(span), .. }) = instruction.operands.first() else { return };
+    let (range, address) = (source[*span], pointer.value.to_string());
     let what = if opcode == Opcode::Load { "the type that it loads" } else { "the type that it indexes" };
     let diagnostic =
         Diagnostic::new(Code::ObsoleteSyntax, range, format!("`{opcode}` needs {what} before its pointer"));
     checker.report(match pointer.ty {
-        Type::Pointer { space, pointee: Some(_) } if operation.stated != Type::Unknown => {
+        Type::Pointer { space, pointee: Some(_) } if instruction.stated != Type::Unknown => {
             let has_ptr = checker.llvm.is_none_or(|version| version >= FIRST_TO_MIX_POINTERS);
             let pointer = if has_ptr { Type::pointer(space) } else { pointer.ty.clone() };
-            let types = format!("{}, {pointer}", operation.stated);
+            let types = format!("{}, {pointer}", instruction.stated);
             let title = format!("Write `{opcode} {types} {address:.40}`");
             let fix = Fix::new(title, [Edit::Replace(range, types)]).keeping_meaning(true);
             diagnostic.note(format!("this is the obsolete `{opcode}` syntax of LLVM 3.6 and earlier")).fix(fix)
@@ -53,19 +51,25 @@ pub(super) fn missing_element_type(checker: &mut Checker, operation: &Operation)
 }
 
 /// Reports a constant expression that the chosen LLVM no longer has. One that folds is reported as a whole.
-pub(super) fn removed_expression(checker: &mut Checker, operation: &Operation, wanted: &Type) -> bool {
-    let (opcode, Some(llvm)) = (operation.opcode, checker.llvm) else { return false };
+pub(super) fn removed_expression(
+    checker: &mut Checker,
+    operand: &Operand,
+    instruction: &Instruction,
+    source: &SourceMap,
+) -> bool {
+    let (opcode, Some(llvm)) = (instruction.opcode, checker.llvm) else { return false };
     let Some(versions) = opcode.constant_versions().filter(|versions| !versions.contains(llvm)) else { return false };
     let message = format!("`{opcode}` is no longer a constant expression in LLVM {llvm}");
-    let folded = Constant::of(wanted, Element::Node(*operation.syntax), checker.imports)
-        .and_then(|it| it.spell(&operation.result));
-    let range = operation.syntax.range();
+    let folded =
+        Constant::of(&operand.ty, &operand.value, checker.imports).and_then(|it| it.spell(&instruction.result));
+    let range = source[instruction.span];
     let fix =
         folded.map(|value| Fix::new(format!("Fold to `{value}`"), [Edit::Replace(range, value)]).keeping_meaning(true));
     let is_folded = fix.is_some();
     let note = format!("it needs {versions}; later versions have only the instruction");
-    checker
-        .report(Diagnostic::new(Code::RemovedConstantExpression, operation.opcode_range, message).note(note).fix(fix));
+    checker.report(
+        Diagnostic::new(Code::RemovedConstantExpression, source[instruction.opcode_span], message).note(note).fix(fix),
+    );
     is_folded
 }
 

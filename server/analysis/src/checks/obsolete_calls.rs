@@ -3,30 +3,30 @@
 //! Later versions accept the line, as a call that returns that pointer and is not variadic. Only the callee's own type
 //! tells the two apart.
 
-use ll_syntax::{Element, Kind, Opcode, Shape, TextRange, ast};
+use ll_syntax::{Opcode, Shape, TextRange};
 
+use crate::body::{Instruction, SourceMap, Value};
 use crate::cfg::Cfg;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::function::Function;
 use crate::imports::Imports;
-use crate::operation::Operation;
 use crate::ty::{FunctionType, Type};
 
 /// A call to a global, or to a cast of one.
-pub(super) fn to_constant(call: &Operation, imports: &Imports) -> Option<Diagnostic> {
+pub(super) fn to_constant(call: &Instruction, source: &SourceMap, imports: &Imports) -> Option<Diagnostic> {
     let written = function_behind(&call.stated)?;
-    let is_type_of_callee = match call.operands.first()?.value? {
-        Element::Token(callee) if callee.kind() == Kind::Global => {
-            let Type::Function(declared) = &imports.global(&callee.name())?.value_type else { return None };
+    let is_type_of_callee = match call.callee()? {
+        Value::Global(callee) => {
+            let Type::Function(declared) = &imports.global(callee)?.value_type else { return None };
             // With pointees left out, a function that returns such a pointer may look like what it returns.
             let returns_the_pointer = imports.resolve(&declared.result) == call.stated;
             let written = imports.resolve(&Type::Function(written.clone().into()));
             !returns_the_pointer && imports.resolve(&Type::Function(declared.clone())).agrees_with(&written)
         }
-        Element::Node(cast) => Operation::new(ast::Operation::cast(cast)?, imports)?.result == call.stated,
-        Element::Token(_) => false,
+        Value::Expression(cast) => cast.result == call.stated,
+        _ => false,
     };
-    is_type_of_callee.then(|| diagnostic(call.opcode, call.opcode_range))
+    is_type_of_callee.then(|| diagnostic(call.opcode, source[call.opcode_span]))
 }
 
 pub(super) fn through_locals(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnostic>) {

@@ -3,8 +3,8 @@
 use ll_syntax::{Opcode, Shape};
 
 use super::Checker;
+use crate::body::{Instruction, Operand, SourceMap};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
-use crate::operation::{Operand, Operation};
 use crate::ty::Type;
 
 /// What an operand must be, in words and as a test.
@@ -24,14 +24,14 @@ const LABEL: Rule = Rule("a `label`", |ty| *ty == Type::LABEL);
 const VALUE: Rule = Rule("a value", |ty| *ty != Type::VOID && !matches!(ty, Type::Function(_)));
 
 /// The rule for each leading operand, and for all the rest.
-fn rules(operation: &Operation) -> (&'static [Rule], &'static Rule) {
+fn rules(instruction: &Instruction) -> (&'static [Rule], &'static Rule) {
     use Opcode::*;
-    match operation.opcode {
+    match instruction.opcode {
         opcode if opcode.takes_floats() => (&[FLOATS], &VALUE),
         opcode if opcode.shape() == Shape::Binary => (&[INTEGERS], &VALUE),
         ICmp => (&[COMPARABLE], &VALUE),
         Select => (&[CONDITIONS], &VALUE),
-        Br if operation.operands.len() > 1 => (&[CONDITION], &LABEL),
+        Br if instruction.operands.len() > 1 => (&[CONDITION], &LABEL),
         Switch => (&[INTEGER], &VALUE),
         IndirectBr => (&[POINTER], &LABEL),
         Alloca => (&[INTEGER], &VALUE),
@@ -45,27 +45,29 @@ fn rules(operation: &Operation) -> (&'static [Rule], &'static Rule) {
     }
 }
 
-pub(super) fn check(checker: &mut Checker, operation: &Operation) {
-    let (leading, rest) = rules(operation);
-    let broken_rule = operation.operands.iter().enumerate().find_map(|(index, operand)| {
-        let is_case_target = operation.opcode == Opcode::Switch && index % 2 == 1;
+pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) {
+    let (leading, rest) = rules(instruction);
+    let broken_rule = instruction.operands.iter().enumerate().find_map(|(index, operand)| {
+        let is_case_target = instruction.opcode == Opcode::Switch && index % 2 == 1;
         let Rule(what, holds) = if is_case_target { &LABEL } else { leading.get(index).unwrap_or(rest) };
         // A later version may compute with bytes.
         let is_known = !operand.ty.is_vague() || is_byte(&operand.ty) && !checker.llvm_is_newer();
-        (is_known && !holds(&operand.ty)).then(|| invalid(operation, operand, what))
+        (is_known && !holds(&operand.ty)).then(|| invalid(instruction, source, operand, what))
     });
-    checker.diagnostics.extend(broken_rule.or_else(|| disagreement(operation)).or_else(|| named_void(operation)));
+    checker
+        .diagnostics
+        .extend(broken_rule.or_else(|| disagreement(instruction, source)).or_else(|| named_void(instruction, source)));
 }
 
 fn is_byte(ty: &Type) -> bool {
     matches!(ty.scalar(), Type::Byte(_))
 }
 
-fn invalid(operation: &Operation, operand: &Operand, what: &str) -> Diagnostic {
+fn invalid(instruction: &Instruction, source: &SourceMap, operand: &Operand, what: &str) -> Diagnostic {
     use Opcode::*;
-    let (opcode, ty) = (operation.opcode, &operand.ty);
+    let (opcode, ty) = (instruction.opcode, &operand.ty);
     let message = format!("`{opcode}` needs {what} here, not {}", ty.brief());
-    let diagnostic = Diagnostic::new(Code::InvalidOperand, operand.type_range.unwrap_or(operand.range), message);
+    let diagnostic = Diagnostic::new(Code::InvalidOperand, source[operand.type_span.unwrap_or(operand.span)], message);
     let twins =
         [(Add, FAdd), (Sub, FSub), (Mul, FMul), (SDiv, FDiv), (UDiv, FDiv), (SRem, FRem), (URem, FRem), (ICmp, FCmp)];
     let twin = twins.into_iter().find_map(|(integer, float)| match ty.scalar() {
@@ -76,7 +78,7 @@ fn invalid(operation: &Operation, operand: &Operand, what: &str) -> Diagnostic {
     match twin {
         Some(twin) => diagnostic
             .note(format!("{} takes `{twin}`", ty.brief()))
-            .fix(operation.syntax.flags().next().is_none().then(|| Fix::change_to(operation.opcode_range, twin))),
+            .fix(instruction.flags.is_empty().then(|| Fix::change_to(source[instruction.opcode_span], twin))),
         None if is_byte(ty) => diagnostic.note("a byte type only carries bits: `bitcast` it to compute with them"),
         None if matches!(opcode, Br | Select) && ty.is_int() => {
             diagnostic.note("compare it with zero first: `icmp ne`")
@@ -84,7 +86,7 @@ fn invalid(operation: &Operation, operand: &Operand, what: &str) -> Diagnostic {
         None if opcode.shape() == Shape::Binary && ty.is_pointer() => {
             diagnostic.note("addresses are computed with `getelementptr`, or converted with `ptrtoint`")
         }
-        None if opcode == Store && operation.operands[0].ty.is_pointer() => {
+        None if opcode == Store && instruction.operands[0].ty.is_pointer() => {
             diagnostic.note("`store` takes the value first, then the address")
         }
         None => diagnostic,
@@ -92,15 +94,18 @@ fn invalid(operation: &Operation, operand: &Operand, what: &str) -> Diagnostic {
 }
 
 /// Operands that must have the type of another.
-fn disagreement(operation: &Operation) -> Option<Diagnostic> {
+fn disagreement(instruction: &Instruction, source: &SourceMap) -> Option<Diagnostic> {
     use Opcode::*;
     let same = |model: &Operand, expected: &Type, operand: &Operand, what: &str| {
-        let range = operand.type_range.filter(|_| !operand.ty.agrees_with(expected))?;
+        if operand.ty.agrees_with(expected) {
+            return None;
+        }
+        let range = source[operand.type_span?];
         let message = format!("{what} must have the type {}, not {}", expected.brief(), operand.ty.brief());
         let diagnostic = Diagnostic::new(Code::TypeMismatch, range, message).fix(Fix::change_to(range, expected));
-        Some(diagnostic.related(model.type_range?, "because of this type"))
+        Some(diagnostic.related(source[model.type_span?], "because of this type"))
     };
-    match (operation.opcode, &operation.operands[..]) {
+    match (instruction.opcode, &instruction.operands[..]) {
         (Select, [condition, a, b]) => same(a, &a.ty, b, "the second choice").or_else(|| {
             let lanes_differ =
                 condition.ty.lanes().is_some() && condition.ty.lanes() != a.ty.lanes() && !a.ty.is_vague();
@@ -121,16 +126,17 @@ fn disagreement(operation: &Operation) -> Option<Diagnostic> {
     }
 }
 
-fn named_void(operation: &Operation) -> Option<Diagnostic> {
-    if operation.result != Type::VOID {
+fn named_void(instruction: &Instruction, source: &SourceMap) -> Option<Diagnostic> {
+    if instruction.result != Type::VOID {
         return None;
     }
-    let name = operation.syntax.defined_name().filter(|name| !name.name().is_empty())?;
-    let first_word = operation.syntax.tokens().nth(1)?;
-    let message = format!("this `{}` has no result to name", operation.opcode);
-    let assignment = name.range().cover_offset(first_word.range().start());
-    let fix = Fix::new(format!("Remove `{} =`", name.text()), [Edit::Replace(assignment, String::new())]);
-    Some(Diagnostic::new(Code::NamedVoid, name.range(), message).fix(fix))
+    let (name, span) = instruction.name.as_ref().filter(|(name, _)| !name.is_empty())?;
+    // A `tail` comes before the opcode.
+    let words = instruction.flags.first().map(|flag| flag.span).into_iter().chain([instruction.opcode_span]);
+    let assignment = source[*span].cover_offset(words.map(|word| source[word].start()).min()?);
+    let message = format!("this `{}` has no result to name", instruction.opcode);
+    let fix = Fix::new(format!("Remove `%{name} =`"), [Edit::Replace(assignment, String::new())]);
+    Some(Diagnostic::new(Code::NamedVoid, source[*span], message).fix(fix))
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! Words that the parser took by their shape, but that no table has.
 
-use ll_syntax::{Attribute, Class, Keyword, Kind, Token, Word, ast};
+use ll_syntax::{Attribute, Class, Keyword, Kind, Word, ast};
 
-use super::Checker;
+use super::{Checker, Written};
 use crate::diagnostic::{Code, Diagnostic, Fix};
 
 /// The candidate that `word` is most likely a typo of.
@@ -34,19 +34,19 @@ pub(super) fn attribute(checker: &mut Checker, attribute: ast::Attribute) {
     };
     let keywords = Keyword::ALL.iter().filter(|it| !matches!(it.class(), Class::Predicate | Class::AtomicOperation));
     let candidates = Attribute::ALL.iter().map(|it| it.text()).chain(keywords.map(|it| it.text()));
-    unknown(checker, head, "attribute or keyword", candidates);
+    unknown(checker, head.into(), "attribute or keyword", candidates);
 }
 
 /// Without an LLVM that is known to lack the word, only a near miss is worth a warning.
-pub(super) fn unknown(checker: &mut Checker, word: Token, what: &str, known: impl IntoIterator<Item = &'static str>) {
-    let fix = closest(word.text(), known).map(|meant| Fix::change_to(word.range(), meant));
+pub(super) fn unknown(checker: &mut Checker, word: Written, what: &str, known: impl IntoIterator<Item = &'static str>) {
+    let fix = closest(word.text, known).map(|meant| Fix::change_to(word.range, meant));
     let code = match (checker.llvm, &fix) {
         _ if checker.llvm_is_newer() => return,
         (Some(_), _) => Code::UnknownKeyword,
         (None, Some(_)) => Code::SuspectKeyword,
         (None, None) => return,
     };
-    checker.report(Diagnostic::new(code, word.range(), format!("unknown {what} `{}`", word.text())).fix(fix));
+    checker.report(Diagnostic::new(code, word.range, format!("unknown {what} `{}`", word.text)).fix(fix));
 }
 
 #[cfg(test)]

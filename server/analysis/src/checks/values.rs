@@ -1,144 +1,188 @@
 //! Constants that do not have the type that is written before them.
 
-use ll_syntax::{Element, Keyword, Kind, Node, Token, Word, ast};
+use ll_syntax::{Keyword, Name, TextRange, Word, ast};
 
-use super::{Checker, incomplete_types, literals, obsolete, spelling, strings};
+use super::{Checker, Written, incomplete_types, literals, obsolete, spelling, strings};
+use crate::body::{AggregateKind, Operand, SourceMap, Value};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix, count};
-use crate::operation::{Operand, Operation, operands_of};
 use crate::ty::Type;
 
 pub(super) fn initializer(checker: &mut Checker, global: ast::GlobalDef) {
-    let Some(mut value) = global.value().map(|value| Operand::new(value, checker.imports)) else { return };
-    if matches!(global.keyword(), Some(Keyword::Global | Keyword::Constant)) {
-        (value.ty, value.type_range) = (checker.imports.lower_child(*global), global.ty().map(ast::Type::range));
+    let (imports, mut source) = (checker.imports, SourceMap::default());
+    let node = global.value().and_then(|value| value.value()?.node());
+    let is_variable = matches!(global.keyword(), Some(Keyword::Global | Keyword::Constant));
+    let (Some(node), Some(kind), Some(ty), true) = (node, node.and_then(AggregateKind::of), global.ty(), is_variable)
+    else {
+        if let Some(value) = Operand::of_global(global, imports, &mut source) {
+            check(checker, &value, &source);
+        }
+        return;
+    };
+    // There may be a million elements, so they are lowered one at a time.
+    let (ty, type_range, length) = (imports.lower(ty), Some(ty.range()), node.operands().count());
+    let mut aggregate = Aggregate { kind, length, ty: &ty, range: node.range(), type_range, reported: None };
+    if aggregate.check_shape(checker) {
+        for (index, element) in (0..).zip(node.operands()) {
+            source.clear();
+            let element = Operand::lower(element, imports, &mut source);
+            aggregate.check_element(checker, index, &element, &source);
+        }
     }
-    check(checker, &value);
 }
 
 #[inline]
-pub(super) fn check(checker: &mut Checker, operand: &Operand) {
-    match operand.value {
-        Some(Element::Token(token)) if token.kind() == Kind::Local || operand.ty.is_vague() => {}
-        Some(Element::Token(token)) if token.kind() == Kind::Global => global(checker, operand, token),
-        Some(Element::Token(token)) => literals::check(checker, operand, token),
-        Some(Element::Node(node)) => compound(checker, operand, node),
-        None => {}
+pub(super) fn check(checker: &mut Checker, operand: &Operand, source: &SourceMap) {
+    match &operand.value {
+        Value::Local(_) => {}
+        Value::Global(_) | Value::Int(_) | Value::Float(_) | Value::Keyword(_) if operand.ty.is_vague() => {}
+        Value::Global(name) => global(checker, operand, name, source),
+        Value::Int(_) | Value::Float(_) | Value::Keyword(_) => {
+            literals::check(checker, operand, source[operand.value_span]);
+        }
+        _ => compound(checker, operand, source),
     }
 }
 
 /// `found` is the type that the value really has.
-fn expect_type(checker: &mut Checker, operand: &Operand, value: Element, what: &str, found: &Type) {
+fn expect_type(checker: &mut Checker, operand: &Operand, source: &SourceMap, what: &str, found: &Type) {
     if !found.agrees_with(&operand.ty) {
         let message = format!("{what} has the type {}, not {}", found.brief(), operand.ty.brief());
-        let fix = operand.type_range.map(|range| Fix::change_to(range, found));
-        let mut diagnostic = Diagnostic::new(Code::TypeMismatch, value.range(), message).fix(fix);
-        if value.kind() == Kind::Global && !operand.ty.is_pointer() {
+        let fix = operand.type_span.map(|span| Fix::change_to(source[span], found));
+        let mut diagnostic = Diagnostic::new(Code::TypeMismatch, source[operand.value_span], message).fix(fix);
+        if matches!(operand.value, Value::Global(_)) && !operand.ty.is_pointer() {
             diagnostic = diagnostic.note("a global's name is its address: `load` reads what it holds");
         }
         checker.report(diagnostic);
     }
 }
 
-fn global(checker: &mut Checker, operand: &Operand, token: Token) {
-    let Some(global) = checker.imports.global(&token.name()) else { return };
+fn global(checker: &mut Checker, operand: &Operand, name: &Name, source: &SourceMap) {
+    let Some(global) = checker.imports.global(name) else { return };
     let found = checker.imports.resolve(&global.pointer_type);
     if !found.agrees_with(&operand.ty) {
-        expect_type(checker, operand, Element::Token(token), &format!("`{}`", token.text()), &found);
+        expect_type(checker, operand, source, &format!("`@{name}`"), &found);
     }
 }
 
-fn compound(checker: &mut Checker, operand: &Operand, node: Node) {
-    match node.kind() {
-        Kind::StringValue => strings::check(checker, operand, node),
-        Kind::ArrayValue | Kind::VectorValue | Kind::StructValue => aggregate(checker, operand, node),
-        Kind::ConstantExpr => {
-            let Some(operation) = Operation::new(ast::Operation(node), checker.imports) else { return };
-            if !obsolete::removed_expression(checker, &operation, &operand.ty)
-                && !super::instruction(checker, &operation)
-            {
-                expect_type(checker, operand, Element::Node(node), "this expression", &operation.result);
+fn compound(checker: &mut Checker, operand: &Operand, source: &SourceMap) {
+    match &operand.value {
+        Value::String(text) => strings::check(checker, operand, text, source),
+        Value::Aggregate(kind, elements) => {
+            let (range, type_range) = (source[operand.value_span], operand.type_span.map(|span| source[span]));
+            let mut aggregate =
+                Aggregate { kind: *kind, length: elements.len(), ty: &operand.ty, range, type_range, reported: None };
+            if aggregate.check_shape(checker) {
+                for (index, element) in (0..).zip(elements) {
+                    aggregate.check_element(checker, index, element, source);
+                }
             }
         }
-        Kind::SpecialValue if let Some(head) = node.token(Kind::Word).filter(|head| head.word() == Word::Unknown) => {
+        Value::Expression(expression) => {
+            if !obsolete::removed_expression(checker, operand, expression, source)
+                && !super::instruction(checker, expression, source)
+            {
+                expect_type(checker, operand, source, "this expression", &expression.result);
+            }
+        }
+        Value::Special(special) if special.head.word == Word::Unknown => {
+            let head = Written { text: &special.head.text, range: source[special.head.span] };
             let known = ll_syntax::Opcode::ALL.iter().filter(|it| it.constant_versions().is_some()).map(|it| it.text());
             spelling::unknown(checker, head, "constant expression", known.chain(["splat", "ptrauth", "blockaddress"]));
         }
-        Kind::SpecialValue if node.has_keyword(Keyword::Splat) => {
-            for element in operands_of(node, checker.imports) {
+        Value::Special(special) if special.head.word == Word::Keyword(Keyword::Splat) => {
+            for element in &special.operands {
                 let splat = element.ty.clone().with_lanes(operand.ty.lanes().or(Some((1, false))));
-                expect_type(checker, operand, Element::Node(node), "this vector", &splat);
-                check(checker, &element);
+                expect_type(checker, operand, source, "this vector", &splat);
+                check(checker, element, source);
             }
         }
-        Kind::Operand => check(checker, &Operand::new(ast::Operand(node), checker.imports)),
-        _ => node.nodes().for_each(|inner| compound(checker, operand, inner)),
+        other => other.operands().iter().for_each(|inner| check(checker, inner, source)),
     }
 }
 
-fn aggregate(checker: &mut Checker, operand: &Operand, node: Node) {
-    let (imports, ty) = (checker.imports, &operand.ty);
-    let given = node.operands().count();
-    let is_packed_value = node.token(Kind::LAngle).is_some();
-    let (wanted, noun) = match (node.kind(), imports.body(ty)) {
-        (Kind::ArrayValue, Type::Array { length, .. }) => (*length, "element"),
-        (Kind::VectorValue, Type::Vector { length, is_scalable: false, .. }) => (u64::from(*length), "element"),
-        (Kind::StructValue, _) if given > 0 && incomplete_types::needs_fields(checker, ty, node.range()) => return,
-        (Kind::StructValue, Type::Named(_)) => return,
-        (Kind::StructValue, Type::Struct { .. })
-            if given == 0 && matches!(ty, Type::Named(name) if imports.is_defined_after(name, checker.item)) =>
-        {
-            return;
+/// An array, vector or struct that is being checked against its type.
+struct Aggregate<'a> {
+    kind: AggregateKind,
+    length: usize,
+    ty: &'a Type,
+    range: TextRange,
+    type_range: Option<TextRange>,
+    /// An array of the wrong type has it in every element, so the diagnostic with this index serves them all.
+    reported: Option<usize>,
+}
+
+impl Aggregate<'_> {
+    fn is_struct(&self) -> bool {
+        matches!(self.kind, AggregateKind::Struct | AggregateKind::PackedStruct)
+    }
+
+    fn noun(&self) -> &'static str {
+        if self.is_struct() { "field" } else { "element" }
+    }
+
+    /// Returns whether the elements are worth checking.
+    fn check_shape(&self, checker: &mut Checker) -> bool {
+        let (ty, given) = (self.ty, self.length as u64);
+        let Some(wanted) = self.wanted_length(checker) else { return false };
+        if wanted == given {
+            return true;
         }
-        (Kind::StructValue, Type::Struct { fields, is_packed }) if *is_packed == is_packed_value => {
-            (fields.len() as u64, "field")
-        }
-        _ if ty.is_vague() => return,
-        (kind, _) => {
-            let what = match kind {
-                Kind::ArrayValue => "an array",
-                Kind::VectorValue => "a vector of fixed length",
-                _ if is_packed_value => "a packed struct",
-                _ => "a struct that is not packed",
-            };
-            return checker.report(Diagnostic::new(
-                Code::TypeMismatch,
-                node.range(),
-                format!("this is {what}, not {}", ty.brief()),
-            ));
-        }
-    };
-    if wanted != given as u64 {
-        let message = format!("{} has {}, but this has {given}", ty.brief(), count(wanted, noun));
+        let message = format!("{} has {}, but this has {given}", ty.brief(), count(wanted, self.noun()));
         let resized = match ty {
-            Type::Array { element, .. } => Some(Type::Array { length: given as u64, element: element.clone() }),
+            Type::Array { element, .. } => Some(Type::Array { length: given, element: element.clone() }),
             _ => None,
         };
-        let fix = operand.type_range.zip(resized).map(|(range, resized)| Fix::change_to(range, resized));
-        checker.report(Diagnostic::new(Code::ElementCount, node.range(), message).fix(fix));
+        let fix = self.type_range.zip(resized).map(|(range, resized)| Fix::change_to(range, resized));
+        checker.report(Diagnostic::new(Code::ElementCount, self.range, message).fix(fix));
         // The fields after a missing one would all be out of place.
-        if node.kind() == Kind::StructValue {
-            return;
-        }
+        !self.is_struct()
     }
-    // An array of the wrong type has it in every element, so one diagnostic and one fix serve them all.
-    let mut reported: Option<usize> = None;
-    for (index, element) in (0..).zip(node.operands()) {
-        checker.step();
-        let element = Operand::new(element, imports);
-        let mismatch = imports.element(ty, Some(index)).filter(|expected| !expected.agrees_with(&element.ty));
-        let (Some(expected), Some(range)) = (mismatch, element.type_range) else {
-            check(checker, &element);
-            continue;
+
+    /// There is none if the type is of another kind, which is reported, or is not known here.
+    fn wanted_length(&self, checker: &mut Checker) -> Option<u64> {
+        let (imports, ty) = (checker.imports, self.ty);
+        if self.is_struct() {
+            let is_defined_later = matches!(ty, Type::Named(name) if imports.is_defined_after(name, checker.item));
+            if self.length > 0 && incomplete_types::needs_fields(checker, ty, self.range) {
+                return None;
+            }
+            if matches!((imports.body(ty), is_defined_later), (Type::Named(_), _) | (Type::Struct { .. }, true)) {
+                return None;
+            }
+        }
+        let what = match (self.kind, imports.body(ty)) {
+            (AggregateKind::Array, Type::Array { length, .. }) => return Some(*length),
+            (AggregateKind::Vector, Type::Vector { length, is_scalable: false, .. }) => return Some((*length).into()),
+            (AggregateKind::Struct, Type::Struct { fields, is_packed: false })
+            | (AggregateKind::PackedStruct, Type::Struct { fields, is_packed: true }) => {
+                return Some(fields.len() as u64);
+            }
+            _ if ty.is_vague() => return None,
+            (AggregateKind::Array, _) => "an array",
+            (AggregateKind::Vector, _) => "a vector of fixed length",
+            (AggregateKind::PackedStruct, _) => "a packed struct",
+            (AggregateKind::Struct, _) => "a struct that is not packed",
         };
-        if let Some(first) = reported {
-            checker.diagnostics[first].fixes[0].edits.push(Edit::Replace(range, expected.to_string()));
-            continue;
+        checker.report(Diagnostic::new(Code::TypeMismatch, self.range, format!("this is {what}, not {}", ty.brief())));
+        None
+    }
+
+    fn check_element(&mut self, checker: &mut Checker, index: u64, element: &Operand, source: &SourceMap) {
+        checker.step();
+        let mismatch = checker.imports.element(self.ty, Some(index)).filter(|wanted| !wanted.agrees_with(&element.ty));
+        let (Some(expected), Some(span)) = (mismatch, element.type_span) else {
+            return check(checker, element, source);
+        };
+        let range = source[span];
+        if let Some(first) = self.reported {
+            return checker.diagnostics[first].fixes[0].edits.push(Edit::Replace(range, expected.to_string()));
         }
-        if node.kind() != Kind::StructValue {
-            reported = Some(checker.diagnostics.len());
+        if !self.is_struct() {
+            self.reported = Some(checker.diagnostics.len());
         }
+        let (noun, owner) = (self.noun(), self.ty.brief());
         let message =
-            format!("{noun} {index} of {} has the type {}, not {}", ty.brief(), expected.brief(), element.ty.brief());
+            format!("{noun} {index} of {owner} has the type {}, not {}", expected.brief(), element.ty.brief());
         checker.report(Diagnostic::new(Code::TypeMismatch, range, message).fix(Fix::change_to(range, expected)));
     }
 }

@@ -4,22 +4,22 @@ use ll_syntax::{Opcode, Shape};
 use num_bigint::BigUint;
 
 use super::{Constant, MAX_BITS, assemble, elements, operand, scalar};
+use crate::body::Instruction;
 use crate::checks::{casts, flags};
 use crate::imports::Imports;
-use crate::operation::Operation;
-use crate::ty::{Type, unsigned};
+use crate::ty::Type;
 
-pub(super) fn operation(operation: &Operation, imports: &Imports) -> Option<Constant> {
-    if operation.result.scalar().scalar_bits() > Some(MAX_BITS) || !is_well_typed(operation) {
+pub(super) fn expression(instruction: &Instruction, imports: &Imports) -> Option<Constant> {
+    if instruction.result.scalar().scalar_bits() > Some(MAX_BITS) || !is_well_typed(instruction) {
         return None;
     }
-    let values: Vec<_> = operation.operands.iter().map(|it| operand(it, imports)).collect::<Option<_>>()?;
-    let ty = &operation.operands[0].ty;
-    let parts = |index: usize| elements(values[index].clone(), &operation.operands[index].ty, imports);
-    let path: Vec<_> = operation.syntax.indices().map(|index| unsigned(index.text())).collect::<Option<_>>()?;
-    match operation.opcode {
+    let values: Vec<_> = instruction.operands.iter().map(|it| operand(it, imports)).collect::<Option<_>>()?;
+    let ty = &instruction.operands[0].ty;
+    let parts = |index: usize| elements(values[index].clone(), &instruction.operands[index].ty, imports);
+    let path: Vec<_> = instruction.indices.iter().map(|(index, _)| *index).collect::<Option<_>>()?;
+    match instruction.opcode {
         Opcode::ExtractValue => extract(values[0].clone(), ty, &path, imports),
-        Opcode::InsertValue => insert(values[0].clone(), ty, &path, (&operation.operands[1].ty, &values[1]), imports),
+        Opcode::InsertValue => insert(values[0].clone(), ty, &path, (&instruction.operands[1].ty, &values[1]), imports),
         Opcode::ExtractElement => Some(parts(0)?.get(lane_index(&values[1])?).cloned().unwrap_or(Constant::Poison)),
         Opcode::InsertElement => {
             let mut lanes = parts(0)?;
@@ -32,34 +32,34 @@ pub(super) fn operation(operation: &Operation, imports: &Imports) -> Option<Cons
             let pick = |index: &Constant| both.get(lane_index(index)?).cloned();
             parts(2)?.iter().map(pick).collect::<Option<_>>().map(Constant::Vector)
         }
-        _ if ty.lanes().is_none() => scalar::fold(operation, &values),
-        _ => lane_by_lane(operation, &(0..values.len()).map(parts).collect::<Option<Vec<_>>>()?),
+        _ if ty.lanes().is_none() => scalar::fold(instruction, &values),
+        _ => lane_by_lane(instruction, &(0..values.len()).map(parts).collect::<Option<Vec<_>>>()?),
     }
 }
 
 /// Also false for what is never folded, such as an address computation.
-fn is_well_typed(operation: &Operation) -> bool {
+fn is_well_typed(instruction: &Instruction) -> bool {
     use Opcode::*;
-    let opcode = operation.opcode;
-    let types: Vec<_> = operation.operands.iter().map(|operand| &operand.ty).collect();
+    let opcode = instruction.opcode;
+    let types: Vec<_> = instruction.operands.iter().map(|operand| &operand.ty).collect();
     let takes = |ty: &Type| if opcode.takes_floats() { ty.scalar().is_float() } else { ty.scalar().is_int() };
     let is_known = |flag: &str| {
         flags::predicates(opcode).contains(&flag) || opcode.flags().iter().any(|known| known.text() == flag)
     };
-    if !operation.syntax.flags().all(|flag| is_known(flag.text())) || operation.result == Type::Unknown {
+    if !instruction.flags.iter().all(|flag| is_known(&flag.text)) || instruction.result == Type::Unknown {
         return false;
     }
     match (opcode, opcode.shape(), &types[..]) {
         (_, Shape::Binary | Shape::Compare, [a, b]) => a == b && takes(a),
         (_, Shape::Cast, [from]) => {
-            let to = &operation.result;
+            let to = &instruction.result;
             from.lanes() == to.lanes() && casts::converts(opcode, from, to)
         }
         (FNeg, _, [a]) => takes(a),
         (Select, _, [condition, a, b]) => {
             a.agrees_with(b) && (**condition == Type::BOOL || **condition == Type::BOOL.with_lanes(a.lanes()))
         }
-        (ExtractValue, _, [_]) | (InsertValue, _, [_, _]) => operation.syntax.indices().next().is_some(),
+        (ExtractValue, _, [_]) | (InsertValue, _, [_, _]) => !instruction.indices.is_empty(),
         (ExtractElement, _, [_, index]) => index.is_int(),
         (InsertElement, _, [vector, element, index]) => {
             vector.lanes().is_some() && vector.scalar() == *element && index.is_int()
@@ -69,14 +69,14 @@ fn is_well_typed(operation: &Operation) -> bool {
     }
 }
 
-fn lane_by_lane(operation: &Operation, vectors: &[Vec<Constant>]) -> Option<Constant> {
+fn lane_by_lane(instruction: &Instruction, vectors: &[Vec<Constant>]) -> Option<Constant> {
     // One zero among the divisors makes all lanes poison.
-    if operation.opcode.is_integer_division() && vectors[1].contains(&Constant::Bits(BigUint::ZERO)) {
+    if instruction.opcode.is_integer_division() && vectors[1].contains(&Constant::Bits(BigUint::ZERO)) {
         return Some(Constant::Poison);
     }
     let lane = |index: usize| {
         let values: Vec<_> = vectors.iter().map(|lanes| lanes[index].clone()).collect();
-        scalar::fold(operation, &values)
+        scalar::fold(instruction, &values)
     };
     (0..vectors[0].len()).map(lane).collect::<Option<_>>().map(Constant::Vector)
 }

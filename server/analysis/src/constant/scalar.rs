@@ -8,17 +8,17 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended}
 use rustc_apfloat::{Float, Round, Status};
 
 use super::{Constant, convert_float, signed, wrap};
-use crate::operation::Operation;
+use crate::body::Instruction;
 use crate::ty::Type;
 
 /// `values` are the operands or, for an operation on vectors, one lane of each.
-pub(super) fn fold(operation: &Operation, values: &[Constant]) -> Option<Constant> {
-    let (from, to) = (operation.operands.first()?.ty.scalar(), operation.result.scalar());
-    match (operation.opcode, values) {
+pub(super) fn fold(instruction: &Instruction, values: &[Constant]) -> Option<Constant> {
+    let (from, to) = (instruction.operands.first()?.ty.scalar(), instruction.result.scalar());
+    match (instruction.opcode, values) {
         (Opcode::Select, [Constant::Bits(condition), yes, no]) => Some(if condition.bit(0) { yes } else { no }.clone()),
         (Opcode::Select, [Constant::Poison, ..]) => Some(Constant::Poison),
         (Opcode::Select, _) => None,
-        (Opcode::FCmp, _) if let Ok(holds) = operation.syntax.flags().last()?.text().parse::<bool>() => {
+        (Opcode::FCmp, _) if let Ok(holds) = instruction.flags.last()?.text.parse::<bool>() => {
             Some(Constant::Bits(u8::from(holds).into()))
         }
         _ if values.contains(&Constant::Poison) => Some(Constant::Poison),
@@ -27,7 +27,7 @@ pub(super) fn fold(operation: &Operation, values: &[Constant]) -> Option<Constan
         }
         (opcode, [Constant::Bits(a)]) if opcode.shape() == Shape::Cast => cast(opcode, a, from, to),
         (opcode, [Constant::Bits(a), Constant::Bits(b)]) if opcode.shape() == Shape::Compare => {
-            let holds = compare(opcode, operation.syntax.flags().last()?.text(), a, b, from)?;
+            let holds = compare(opcode, &instruction.flags.last()?.text, a, b, from)?;
             Some(Constant::Bits(u8::from(holds).into()))
         }
         (opcode, [Constant::Bits(a), Constant::Bits(b)]) if opcode.takes_floats() => {

@@ -85,14 +85,8 @@ impl Snapshot {
 
     /// The instructions of a chunk that have a debug location.
     pub fn located_instructions(&self, chunk: Chunk) -> Vec<(TextRange, Metadata)> {
-        self.stop_if_stale();
-        let (tree, mut found) = (self.tree(chunk), Vec::new());
-        for body in tree.root().nodes().filter_map(|item| item.node(Kind::Body)) {
-            for statement in body.nodes().filter(|statement| statement.kind() == Kind::Instruction) {
-                found.extend(Metadata::location_of(statement).map(|location| (statement.range(), location)));
-            }
-        }
-        found
+        let (instructions, source) = self.instructions_of(chunk);
+        instructions.iter().filter_map(|it| Some((source[it.span], it.attachment("dbg")?.clone()))).collect()
     }
 
     /// The instructions that come from a line of a file that `is_wanted`.

@@ -83,7 +83,7 @@ impl Tables {
 impl PackedPart {
     pub fn new(mut part: Part) -> PackedPart {
         let is_terminator = |it: &Statement| matches!(it.kind, StatementKind::Instruction(it) if it.is_terminator());
-        let last = part.statements.iter().rfind(|it| it.kind != StatementKind::Annotation);
+        let last = part.statements.iter().rfind(|it| !it.kind.is_annotation());
         let ends_in_block = last.is_some_and(|it| {
             !is_terminator(it) && matches!(it.kind, StatementKind::Label | StatementKind::Instruction(_))
         });

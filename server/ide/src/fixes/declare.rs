@@ -1,7 +1,7 @@
 //! Declares a missing function from a call to it.
 
-use ll_analysis::{Code, Diagnostic, Document, Edit, Fix, Operation, Options, Snapshot, Type};
-use ll_syntax::{Class, Shape, Symbol, TextRange, TextSize, ast};
+use ll_analysis::{Code, Diagnostic, Document, Edit, Fix, Options, Snapshot, Type, Value};
+use ll_syntax::{Namespace, Symbol, TextRange, TextSize};
 
 /// A call to a function that has no declaration, or what stands for one when LLVM is asked about an intrinsic.
 #[derive(Debug, PartialEq, Eq)]
@@ -17,26 +17,24 @@ pub struct Call {
 
 impl Call {
     fn at(snapshot: &Snapshot, offset: TextSize) -> Option<Call> {
-        let tree = snapshot.tree_at(offset);
-        let syntax = tree.statement_at(offset).filter(|node| !node.is_broken()).and_then(ast::Operation::cast)?;
-        let call = Operation::new(syntax, snapshot.imports_at(offset)).filter(|it| it.opcode.shape() == Shape::Call)?;
-        let token = call.operands.first()?.value?.token().filter(|token| token.range().contains_inclusive(offset))?;
-        let callee = token.symbol().filter(|symbol| snapshot.definition(symbol).is_none())?;
+        let (call, source) = snapshot.instruction_at(offset)?;
+        let Value::Global(name) = call.callee()? else { return None };
+        let (callee, callee_range) =
+            (Symbol::new(Namespace::Global, name.clone()), source[call.operands[0].value_span]);
+        if call.is_broken || !callee_range.contains_inclusive(offset) || snapshot.definition(&callee).is_some() {
+            return None;
+        }
         let ty = call.callee_type();
         if std::iter::once(&ty.result).chain(&ty.params).any(|ty| *ty == Type::Unknown) {
             return None;
         }
-        let convention =
-            syntax.attribute_of_class(Class::CallingConvention).map_or(String::new(), |it| format!("{} ", *it));
-        let mut types = std::collections::BTreeSet::new();
-        syntax.for_each_token(|token| {
-            types.extend(token.symbol().filter(|it| it.namespace == ll_syntax::Namespace::Type))
-        });
+        let convention = call.calling_convention().map_or(String::new(), |it| format!("{} ", it.text));
+        let types = Type::Function(ty.clone()).named_types();
         Some(Call {
             declaration: format!("declare {convention}{} {callee}{}", ty.result, ty.param_list()),
-            types: types.iter().map(|name| format!("{name} = type opaque\n")).collect(),
+            types: types.iter().map(|name| format!("%{name} = type opaque\n")).collect(),
             callee,
-            callee_range: token.range(),
+            callee_range,
             end_of_caller: snapshot.item_at(offset)?.range.end(),
         })
     }

@@ -2,8 +2,10 @@
 
 mod instructions;
 
-use ll_analysis::{Code, Diagnostic, Edit, Fix, Function, Imports, LocalKind, Operand, Operation, Snapshot};
-use ll_syntax::{Attribute, Element, Kind, Name, Opcode, Shape, TextRange, TextSize, Word, ast};
+use ll_analysis::{
+    Code, Diagnostic, Edit, Fix, Function, Imports, Instruction, LocalKind, Operand, Snapshot, SourceMap, Value,
+};
+use ll_syntax::{Attribute, Name, Namespace, Opcode, Shape, Symbol, TextRange, TextSize, Word, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::instructions::Hoister;
@@ -19,8 +21,9 @@ pub(super) fn fixes(module: &Snapshot, diagnostics: &[&Diagnostic]) -> FxHashMap
         let wanted = take_until(&mut rest, item.range.end());
         module.with_function(&item, |function| {
             let undefined = function.uses().map(|(_, used)| &used.name).filter(|it| function.resolve(it).is_none());
-            let scope = Scope { module, function, undefined: undefined.collect() };
-            scope.add_fixes(wanted, &mut fixes);
+            let (instructions, source) = module.instructions_in(TextRange::new(wanted[0], wanted[wanted.len() - 1]));
+            let scope = Scope { module, function, source: &source, undefined: undefined.collect() };
+            scope.add_fixes(&instructions, wanted, &mut fixes);
         });
     }
     fixes
@@ -36,33 +39,27 @@ fn take_until<'a>(offsets: &mut &'a [TextSize], end: TextSize) -> &'a [TextSize]
 struct Scope<'a> {
     module: &'a Snapshot,
     function: &'a Function<'a>,
+    source: &'a SourceMap,
     /// Names that are used and not defined. A new value must not capture them.
     undefined: FxHashSet<&'a Name>,
 }
 
 impl Scope<'_> {
-    fn add_fixes(&self, mut wanted: &[TextSize], fixes: &mut FxHashMap<TextSize, Fix>) {
-        let (Some(&first), Some(&last)) = (wanted.first(), wanted.last()) else { return };
-        for &chunk in self.module.chunks_in(TextRange::new(first, last)) {
+    fn add_fixes(&self, instructions: &[Instruction], mut wanted: &[TextSize], fixes: &mut FxHashMap<TextSize, Fix>) {
+        for user in instructions {
             self.module.stop_if_stale();
-            let tree = self.module.tree(chunk);
-            for statement in tree.root().nodes().filter_map(ast::Function::cast).flat_map(ast::Function::statements) {
-                take_until(&mut wanted, statement.range().start());
-                let here = take_until(&mut wanted, statement.range().end());
-                if here.is_empty() || statement.is_broken() {
-                    continue;
-                }
-                let imports = self.module.imports_at(statement.range().start());
-                if let Some(user) = ast::Operation::cast(statement).and_then(|it| Operation::new(it, imports)) {
-                    self.add_fixes_of_instruction(&user, imports, here, fixes);
-                }
+            let range = self.source[user.span];
+            take_until(&mut wanted, range.start());
+            let here = take_until(&mut wanted, range.end());
+            if !here.is_empty() && !user.is_broken {
+                self.add_fixes_of_instruction(user, self.module.imports_at(range.start()), here, fixes);
             }
         }
     }
 
     fn add_fixes_of_instruction(
         &self,
-        user: &Operation,
+        user: &Instruction,
         imports: &Imports,
         mut wanted: &[TextSize],
         fixes: &mut FxHashMap<TextSize, Fix>,
@@ -70,13 +67,13 @@ impl Scope<'_> {
         let (constant_only, twins) = (self.constant_only(user), twin_entries(user));
         for (index, operand) in user.operands.iter().enumerate() {
             // The expressions around the removed one stop being constants too, so the whole operand moves.
-            let here = take_until(&mut wanted, operand.range.end());
+            let here = take_until(&mut wanted, self.source[operand.span].end());
             if here.is_empty() || constant_only[index] {
                 continue;
             }
             let fix = match user.opcode {
                 Opcode::Phi => self.hoist_from_phi(user, index, &twins, imports),
-                _ => self.hoist(operand, user.syntax.range(), &[operand], imports),
+                _ => self.hoist(operand, self.source[user.span], &[operand], imports),
             };
             // One diagnostic of the operand is enough to carry the fix.
             fixes.extend(fix.map(|fix| (here[0], fix)));
@@ -84,15 +81,11 @@ impl Scope<'_> {
     }
 
     /// For each operand, whether only a constant may stand there.
-    fn constant_only(&self, user: &Operation) -> Vec<bool> {
-        let callee =
-            user.operands.first().and_then(|callee| callee.value).filter(|_| user.opcode.shape() == Shape::Call);
+    fn constant_only(&self, user: &Instruction) -> Vec<bool> {
         // A constraint such as `i` asks for a constant, and only code generation would tell.
-        let has_constant_constraint = callee.and_then(Element::node).is_some_and(|asm| {
-            let constraints = asm.tokens().last().filter(|_| asm.kind() == Kind::InlineAsm);
-            constraints.is_some_and(|all| all.unquoted().split(',').any(|it| !takes_a_register_or_memory(it)))
-        });
-        let immediate = callee.and_then(|callee| self.immediate_parameters(callee)).unwrap_or_default();
+        let has_constant_constraint = matches!(user.callee(), Some(Value::InlineAsm(asm))
+            if !asm.constraints.split(',').all(takes_a_register_or_memory));
+        let immediate = user.callee().and_then(|callee| self.immediate_parameters(callee)).unwrap_or_default();
         let is_constant_only = |index: usize| match user.opcode.shape() {
             Shape::LandingPad | Shape::Pad => true,
             Shape::Switch => index > 0,
@@ -103,21 +96,24 @@ impl Scope<'_> {
     }
 
     /// For each parameter of an intrinsic, whether its declaration says `immarg`.
-    fn immediate_parameters(&self, callee: Element) -> Option<Vec<bool>> {
-        let intrinsic = callee.token()?.symbol().filter(|symbol| symbol.is_intrinsic())?;
-        let parse = ll_syntax::parse(&self.module.slice(self.module.definition(&intrinsic)?.range));
-        let header = parse.root().nodes().find_map(ast::Function::cast)?.header()?;
+    fn immediate_parameters(&self, callee: &Value) -> Option<Vec<bool>> {
+        let Value::Global(name) = callee else { return None };
+        let intrinsic = Some(Symbol::new(Namespace::Global, name.clone())).filter(Symbol::is_intrinsic)?;
+        let start = self.module.definition(&intrinsic)?.range.start();
+        let tree = self.module.tree_at(start);
+        let header = ast::Header::cast(tree.statement_at(start)?)?;
         let is_immediate = |it: ast::Attribute| it.word() == Word::Attribute(Attribute::Immarg);
         Some(header.params().map(|param| param.attributes().any(is_immediate)).collect())
     }
 
     /// A phi's value is computed at the end of the block that it comes from.
-    fn hoist_from_phi(&self, phi: &Operation, index: usize, twins: &Twins, imports: &Imports) -> Option<Fix> {
-        let from = phi.operands.get(index + 1)?.value?.token()?.name();
-        let block = self.function.resolve(&from).filter(|it| it.kind == LocalKind::Block && !it.is_ambiguous)?;
+    fn hoist_from_phi(&self, phi: &Instruction, index: usize, twins: &Twins, imports: &Imports) -> Option<Fix> {
+        let Value::Local(from) = &phi.operands.get(index + 1)?.value else { return None };
+        let block = self.function.resolve(from).filter(|it| it.kind == LocalKind::Block && !it.is_ambiguous)?;
         let terminator = &self.function.statements[self.function.blocks[block.block].terminator?];
         let operand = &phi.operands[index];
-        let same: Vec<_> = twins.get(&twin_key(operand, from)?)?.iter().map(|&twin| &phi.operands[twin]).collect();
+        let same: Vec<_> =
+            twins.get(&(from.clone(), operand.value.to_string()))?.iter().map(|&twin| &phi.operands[twin]).collect();
         // Nothing but phis may come before a `catchswitch`.
         if terminator.opcode() == Some(Opcode::CatchSwitch) {
             return None;
@@ -129,7 +125,7 @@ impl Scope<'_> {
     }
 
     fn hoist(&self, operand: &Operand, before: TextRange, replaced: &[&Operand], imports: &Imports) -> Option<Fix> {
-        let start = operand.value?.range().start();
+        let start = self.source[operand.value_span].start();
         let line = self.module.text().byte_to_line(start.into()) + 1;
         let column = u32::from(start - crate::line_range(self.module.text(), start).start()) + 1;
         let is_free = |name: &Name| self.function.resolve(name).is_none() && !self.undefined.contains(name);
@@ -140,7 +136,7 @@ impl Scope<'_> {
         }
         let mut edits = vec![Edit::LineBefore(before, hoister.lines.join("\n"))];
         for operand in replaced {
-            edits.push(Edit::Replace(operand.value?.range(), name.clone()));
+            edits.push(Edit::Replace(self.source[operand.value_span], name.clone()));
         }
         // LLVM may have folded a division away, or evaluated it only where its value was needed.
         Some(Fix::new("Hoist the expression into instructions", edits).keeping_meaning(!hoister.may_trap))
@@ -154,24 +150,17 @@ fn takes_a_register_or_memory(constraint: &str) -> bool {
 }
 
 /// Two edges from one block must carry one value, so their entries share the new name.
-type Twins = FxHashMap<(Name, Vec<String>), Vec<usize>>;
+type Twins = FxHashMap<(Name, String), Vec<usize>>;
 
-fn twin_entries(user: &Operation) -> Twins {
+fn twin_entries(user: &Instruction) -> Twins {
     let mut twins = Twins::default();
     if user.opcode != Opcode::Phi {
         return twins;
     }
     for (index, [value, block]) in user.operands.as_chunks().0.iter().enumerate() {
-        let from = block.value.and_then(Element::token).map(|block| block.name());
-        if let Some(key) = from.and_then(|from| twin_key(value, from)) {
-            twins.entry(key).or_default().push(2 * index);
+        if let Value::Local(from) = &block.value {
+            twins.entry((from.clone(), value.value.to_string())).or_default().push(2 * index);
         }
     }
     twins
-}
-
-fn twin_key(value: &Operand, from: Name) -> Option<(Name, Vec<String>)> {
-    let mut tokens = Vec::new();
-    value.value?.node()?.for_each_token(|token| tokens.push(token.text().to_owned()));
-    Some((from, tokens))
 }

@@ -8,7 +8,7 @@ mod blame;
 mod copy;
 
 use ll_analysis::{Code, Diagnostic, Document, Edit, Fix, Options, Snapshot};
-use ll_syntax::{Kind, Lexer, TextRange};
+use ll_syntax::{Kind, TextRange};
 use rustc_hash::FxHashSet;
 
 pub(super) use self::blame::{Blame, blame};
@@ -50,14 +50,14 @@ fn keep_comments(snapshot: &Snapshot, edit: &mut Edit) {
         Edit::Delete(range) => (*range, ""),
         _ => return,
     };
-    let comments_in = |text: &str| -> Vec<String> {
-        // An edit that starts at a `;` is inside a comment.
-        let comments = Lexer::new(text).take_while(|it| it.kind != Kind::Eof).filter(|it| it.kind == Kind::Comment);
-        comments.filter(|it| it.start > 0).map(|it| it.text(text).to_owned()).collect()
-    };
-    let kept: FxHashSet<_> = comments_in(written).into_iter().collect();
-    let mut dropped = comments_in(&snapshot.slice(range));
-    dropped.retain(|comment| !kept.contains(comment));
+    let mut dropped = Vec::new();
+    // An edit that starts at a `;` is inside a comment.
+    for comment in snapshot.comments_in(range).into_iter().filter(|it| it.range.start() > range.start()) {
+        let text = snapshot.slice(comment.range);
+        if !written.contains(&*text) {
+            dropped.push(text);
+        }
+    }
     if !dropped.is_empty() {
         *edit = Edit::Replace(range, format!("{written} {}\n", dropped.join("\n")).trim_start_matches(' ').to_owned());
     }
@@ -150,6 +150,7 @@ fn unparsed_text(document: &Snapshot) -> Vec<TextRange> {
     ranges
 }
 
+#[expect(clippy::disallowed_methods, reason = "text that did not parse has no model")]
 fn removes_unparsed_text(attempt: &Attempt, text: &str, unparsed: &[TextRange]) -> bool {
     let is_for_syntax = matches!(attempt.fault, Some((Code::Syntax, _)));
     attempt.edits.iter().any(|edit| {

@@ -1,7 +1,7 @@
 //! Numbers in their other forms, strings decoded, and constant expressions evaluated.
 
-use ll_analysis::{Constant, Operand, Operation, Type, count, signed};
-use ll_syntax::{Element, Kind, Token, ast, unescape};
+use ll_analysis::{Constant, Operand, Type, count, signed};
+use ll_syntax::{Kind, Token, unescape};
 
 use super::{Paragraph, Place};
 use crate::text::code;
@@ -12,15 +12,16 @@ pub(super) fn value(place: &Place) -> Option<Vec<Paragraph>> {
     let text = match (token.kind(), parent.kind()) {
         (Kind::String, Kind::StringValue) => string(token),
         (Kind::Int | Kind::Float, Kind::Operand) => {
-            let ty = match Operand::at(place.path, imports)?.ty {
+            let operand = Operand::at(place.path, imports)?;
+            let ty = match operand.ty {
                 Type::Byte(bits) => Type::Int(bits),
                 ty => ty,
             };
-            forms(&Constant::of(&ty, Element::Token(token), imports)?, &ty)?
+            forms(&Constant::of(&ty, &operand.value, imports)?, &ty)?
         }
         (Kind::Opcode, Kind::ConstantExpr) => {
-            let operation = Operation::new(ast::Operation(parent), imports)?;
-            format!("Evaluates to {}", forms(&Constant::fold(&operation, imports)?, &operation.result)?)
+            let (expression, _) = place.snapshot.lower(parent)?;
+            format!("Evaluates to {}", forms(&Constant::fold(&expression, imports)?, &expression.result)?)
         }
         _ => return None,
     };

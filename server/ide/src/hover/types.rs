@@ -1,6 +1,6 @@
 //! Sizes and offsets.
 
-use ll_analysis::{Operation, Type, count};
+use ll_analysis::{Type, count};
 use ll_syntax::{Element, Kind, Opcode, Symbol, ast};
 
 use super::{Paragraph, Place, source};
@@ -62,11 +62,10 @@ pub(super) fn address(place: &Place) -> Option<Vec<Paragraph>> {
         _ => return None,
     };
     let imports = place.snapshot.imports_at(owner.range().start());
-    let operation =
-        Operation::new(ast::Operation::cast(*owner)?, imports).filter(|it| it.opcode == Opcode::GetElementPtr)?;
+    let (operation, _) = place.snapshot.lower(*owner).filter(|(it, _)| it.opcode == Opcode::GetElementPtr)?;
     let (mut layouts, origin) = place.context.layouts(place.snapshot);
     let address = layouts.address(&operation, imports)?;
-    let (reached, base) = (code(address.reached.shortened(100)), code(operation.operands.first()?.value?));
+    let (reached, base) = (code(address.reached.shortened(100)), code(&operation.operands.first()?.value));
     let text =
         format!("Reaches {reached} at the byte offset {} from {base}. {}", code(&address), origin.unwrap_or_default());
     Some(vec![Paragraph::Prose(text.trim_end().to_owned())])

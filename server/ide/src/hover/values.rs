@@ -1,7 +1,7 @@
 //! Parameters and results.
 
-use ll_analysis::{Function, Local, LocalKind, Role, Snapshot, Type, count};
-use ll_syntax::{Opcode, ast};
+use ll_analysis::{Function, Local, LocalKind, Operand, Role, Snapshot, Type, count};
+use ll_syntax::{Opcode, TextRange};
 
 use super::source_types::type_name;
 use super::{MAX_BYTES, Paragraph, list, source};
@@ -34,23 +34,20 @@ pub(super) fn describe(snapshot: &Snapshot, function: &Function, local: &Local) 
         summary += &format!(" {relation} {}{ty}.", code(name));
     }
 
-    let tree = snapshot.tree_at(placed.range().start());
-    let phi = tree
-        .statement_at(placed.range().start())
-        .and_then(ast::Operation::cast)
-        .filter(|it| it.opcode() == Some(Opcode::Phi));
-    let definition = match phi {
-        Some(phi) => {
-            let entry = |entry: ll_syntax::Node| {
-                Some(format!("from {}: {}", code(*entry.operands().nth(1)?), code(*entry.operands().next()?)))
-            };
-            let more =
-                phi.incoming().count().checked_sub(MAX_INCOMING + 1).map(|more| format!("and {} more", more + 1));
-            list(phi.incoming().take(MAX_INCOMING).filter_map(entry).chain(more))
-        }
-        None => Some(source(snapshot, placed.range())).filter(|it| !typed_name.starts_with(it)).map(Paragraph::Code),
+    let definition = match placed.opcode() {
+        Some(Opcode::Phi) => incoming_values(snapshot, placed.range()),
+        _ => Some(source(snapshot, placed.range())).filter(|it| !typed_name.starts_with(it)).map(Paragraph::Code),
     };
     [Paragraph::Code(typed_name), Paragraph::Prose(summary)].into_iter().chain(definition).collect()
+}
+
+fn incoming_values(snapshot: &Snapshot, phi: TextRange) -> Option<Paragraph> {
+    let (phi, source) = snapshot.instruction_at(phi.start())?;
+    let written = |operand: &Operand| code(crate::text::start_of(snapshot, source[operand.value_span], MAX_BYTES));
+    let (entries, _) = phi.operands.as_chunks();
+    let more = (entries.len() > MAX_INCOMING).then(|| format!("and {} more", entries.len() - MAX_INCOMING));
+    let shown = entries.iter().take(MAX_INCOMING);
+    list(shown.map(|[value, block]| format!("from {}: {}", written(block), written(value))).chain(more))
 }
 
 #[cfg(test)]

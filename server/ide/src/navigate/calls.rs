@@ -1,7 +1,7 @@
 //! Who calls a function, and whom it calls.
 
-use ll_analysis::{GlobalKind, PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Kind, Name, Namespace, Symbol, TextRange, TextSize};
+use ll_analysis::{GlobalKind, Instruction, PlacedItem, Snapshot, SourceMap, Value};
+use ll_syntax::{ItemKind, Namespace, Symbol, TextRange, TextSize};
 use rustc_hash::FxHashMap;
 
 use super::Entry;
@@ -31,23 +31,28 @@ pub fn callable_at(snapshot: &Snapshot, offset: TextSize) -> Option<Entry> {
 /// `function` is an offset in the callee's definition or declaration.
 pub fn incoming_calls(snapshot: &Snapshot, function: TextSize) -> Vec<Calls> {
     let Some(symbol) = snapshot.item_at(function).and_then(|item| snapshot.symbol_of(&item)) else { return Vec::new() };
-    let is_called = |name: &TextRange| {
-        snapshot.text().bytes_at(name.end().into()).find(|byte| !byte.is_ascii_whitespace()) == Some(b'(')
+    let in_chunk = |snapshot: &Snapshot, chunk| {
+        let (instructions, source) = snapshot.instructions_of(chunk);
+        let calls = instructions.iter().filter_map(|instruction| direct_call(instruction, &source));
+        calls.filter(|(callee, _)| *callee == symbol).map(|(_, site)| site).collect::<Vec<_>>()
     };
-    let sites = snapshot.references(&symbol).into_iter().filter(is_called);
+    let mut chunks: Vec<_> = snapshot.references(&symbol).iter().map(|used| snapshot.chunks_in(*used)[0]).collect();
+    chunks.dedup();
+    let sites = snapshot.map_in_parallel(&chunks, in_chunk).into_iter().flatten();
     grouped(snapshot, sites.filter_map(|site| Some((snapshot.item_at(site.start())?, site))))
 }
 
 pub fn outgoing_calls(snapshot: &Snapshot, function: TextSize) -> Vec<Calls> {
     let Some(item) = snapshot.item_at(function) else { return Vec::new() };
-    let text = snapshot.slice(item.range);
-    let pairs = ll_syntax::tokens(&text).zip(ll_syntax::tokens(&text).skip(1));
-    let names = pairs.filter(|(name, next)| (name.kind, next.kind) == (Kind::Global, Kind::LParen));
-    let sites = names.filter_map(|(name, _)| {
-        let callee = callable(snapshot, &Symbol::new(Namespace::Global, Name::from_token(name.text(&text))))?;
-        Some((callee, name.range() + item.range.start())).filter(|(_, site)| *site != item.name)
-    });
-    grouped(snapshot, sites)
+    let (instructions, source) = snapshot.instructions_in(item.range);
+    let calls = instructions.iter().filter_map(|instruction| direct_call(instruction, &source));
+    grouped(snapshot, calls.filter_map(|(callee, site)| Some((callable(snapshot, &callee)?, site))))
+}
+
+/// The function that an instruction calls by name, and where it names it.
+fn direct_call(instruction: &Instruction, source: &SourceMap) -> Option<(Symbol, TextRange)> {
+    let Value::Global(name) = instruction.callee()? else { return None };
+    Some((Symbol::new(Namespace::Global, name.clone()), source[instruction.operands[0].value_span]))
 }
 
 /// In the order of each function's first call.

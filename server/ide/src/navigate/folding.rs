@@ -1,7 +1,7 @@
 //! What an editor can fold.
 
 use ll_analysis::{Content, SectionKind, Snapshot};
-use ll_syntax::{ItemKind, Kind, Lexer, TextRange, TextSize};
+use ll_syntax::{ItemKind, TextRange, TextSize};
 
 use super::outline::{Entry, blocks, nearest, nearest_modules};
 
@@ -65,19 +65,20 @@ pub fn folds(snapshot: &Snapshot, focus: TextSize, limit: usize) -> Vec<Fold> {
 fn comments(snapshot: &Snapshot, within: TextRange, found: &mut Vec<(TextRange, FoldKind)>) {
     let text = snapshot.slice(within);
     let mut run: Option<TextRange> = None;
-    for comment in Lexer::new(&text).filter(|token| token.kind == Kind::Comment && token.line_first) {
+    for comment in snapshot.comments_in(within).into_iter().filter(|comment| comment.is_first_on_line) {
+        let comment = comment.range - within.start();
         let follows = |run: &TextRange| {
-            let between = text[TextRange::new(run.end(), comment.start.into())].trim_matches([' ', '\t']);
+            let between = text[TextRange::new(run.end(), comment.start())].trim_matches([' ', '\t']);
             matches!(between, "\n" | "\r\n" | "\r")
         };
         match run.as_mut().filter(|run| follows(run)) {
-            Some(run) => *run = run.cover(comment.range()),
+            Some(run) => *run = run.cover(comment),
             // A comment at the very start follows an item on its line.
-            None if comment.start == 0 || !text[..comment.start as usize].contains(['\n', '\r']) => {
+            None if comment.start() == 0.into() || !text[..usize::from(comment.start())].contains(['\n', '\r']) => {
                 let is_first = within.start() == snapshot.range().start();
-                run = is_first.then(|| comment.range());
+                run = is_first.then_some(comment);
             }
-            None => found.extend(run.replace(comment.range()).map(|run| (run + within.start(), FoldKind::Comment))),
+            None => found.extend(run.replace(comment).map(|run| (run + within.start(), FoldKind::Comment))),
         }
     }
     found.extend(run.map(|run| (run + within.start(), FoldKind::Comment)));

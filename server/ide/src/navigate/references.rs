@@ -1,7 +1,7 @@
 //! Every place where a name stands.
 
-use ll_analysis::{BlockAddress, Function, Local, LocalKind, PlacedItem, Snapshot, StatementKind, Type};
-use ll_syntax::{Kind, Name, Namespace, Symbol, TextRange, TextSize};
+use ll_analysis::{BlockAddress, Function, Local, LocalKind, PlacedItem, Snapshot, Type};
+use ll_syntax::{Name, Namespace, Symbol, TextRange, TextSize};
 
 use crate::cursor::{LocalKey, Referent, referent_at};
 
@@ -93,10 +93,14 @@ pub(crate) fn local_uses(
             statement,
             is_block: (!placed.statement.is_broken).then_some(it.ty == Type::LABEL),
         }));
-        if placed.statement.is_broken && (placed.is_code() || placed.statement.kind == StatementKind::Annotation) {
-            let text = snapshot.slice(placed.range());
-            for token in ll_syntax::tokens(&text).filter(|token| token.kind == Kind::Local) {
-                let (name, range) = (Name::from_token(token.text(&text)), token.range() + placed.range().start());
+        if placed.statement.is_broken && (placed.is_code() || placed.statement.kind.is_annotation()) {
+            let (tree, mut names) = (snapshot.tree_at(placed.range().start()), Vec::new());
+            if let Some(syntax) = tree.statement_at(placed.range().start()) {
+                syntax.for_each_token(|token| {
+                    names.extend(token.text().starts_with('%').then(|| (token.name(), token.range())))
+                });
+            }
+            for (name, range) in names {
                 let is_known = range == placed.focus() || placed.uses.iter().any(|it| it.range + placed.shift == range);
                 // A number far more likely is a value.
                 let is_type = || {

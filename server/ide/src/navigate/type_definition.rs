@@ -1,6 +1,6 @@
 //! From a value to the definition of its type. A `ptr` has none, so it leads to what it is known to point to.
 
-use ll_analysis::{DebugNode, Metadata, Snapshot};
+use ll_analysis::{DebugNode, Metadata, Snapshot, Type};
 use ll_syntax::{Kind, Name, Namespace, Symbol, TextRange, TextSize};
 
 use crate::cursor::{Referent, referent_at};
@@ -13,7 +13,7 @@ pub fn type_definitions(snapshot: &Snapshot, offset: TextSize) -> Vec<TextRange>
             .read(snapshot, &function, |function| {
                 let local = key.find(function)?;
                 let ty = function.type_of(local);
-                let named = types_in(&ty.shortened(4 << 10));
+                let named = types_in(ty);
                 if !named.is_empty() {
                     return Some(named);
                 }
@@ -34,15 +34,14 @@ fn of_symbol(snapshot: &Snapshot, symbol: Symbol) -> Option<Vec<Symbol>> {
     let item = snapshot.definition(&symbol)?;
     match symbol.namespace {
         Namespace::Type => Some(vec![symbol]),
-        Namespace::Global => Some(types_in(&snapshot.signature(&item)?.global()?.value_type.shortened(4 << 10))),
+        Namespace::Global => Some(types_in(&snapshot.signature(&item)?.global()?.value_type)),
         Namespace::Metadata => debug_type(&DebugNode::of(&*snapshot.node_of(&item)?)?),
         _ => None,
     }
 }
 
-fn types_in(ty: &str) -> Vec<Symbol> {
-    let names = ll_syntax::tokens(ty).filter(|token| token.kind == Kind::Local);
-    names.map(|token| Symbol::new(Namespace::Type, Name::from_token(token.text(ty)))).collect()
+fn types_in(ty: &Type) -> Vec<Symbol> {
+    ty.named_types().into_iter().map(|name| Symbol::new(Namespace::Type, name)).collect()
 }
 
 /// The types that an `alloca`, a `getelementptr` or a `byval` parameter names.

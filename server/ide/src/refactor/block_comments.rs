@@ -21,7 +21,7 @@ pub(super) struct Edge {
 pub(super) fn first_statement(function: &Function, block: usize) -> usize {
     let first = function.blocks[block].statements.start;
     let earlier = function.statements[..first].iter().rev();
-    first - earlier.take_while(|it| it.statement.kind == StatementKind::Annotation).count()
+    first - earlier.take_while(|it| it.statement.kind.is_annotation()).count()
 }
 
 /// Where a block starts, with the comment that stands for its label.
@@ -113,6 +113,7 @@ pub(super) fn update_predecessors(
 }
 
 /// The names that a text starts with, and how far they reach. What follows them is the user's.
+#[expect(clippy::disallowed_methods, reason = "the names are in a comment")]
 fn read_list(text: &str) -> (Vec<Name>, TextSize) {
     let (mut names, mut end) = (Vec::new(), 0);
     for token in ll_syntax::tokens(text).take_while(|token| matches!(token.kind, Kind::Local | Kind::Comma)) {

@@ -1,7 +1,7 @@
 //! A deletion takes code, and the comments that LLVM prints about that code. Any other comment is the user's, and stays.
 
 use ll_analysis::{Edit, Snapshot};
-use ll_syntax::{Kind, Lexer, TextRange};
+use ll_syntax::{TextRange, TextSize};
 
 /// Splits each deletion around the comments inside it.
 pub(crate) fn keeping_comments(snapshot: &Snapshot, edits: Vec<Edit>) -> Vec<Edit> {
@@ -20,26 +20,22 @@ pub(crate) fn keeping_comments(snapshot: &Snapshot, edits: Vec<Edit>) -> Vec<Edi
 
 /// None if the range has no comment of the user's.
 fn code_between_comments(snapshot: &Snapshot, range: TextRange) -> Option<Vec<TextRange>> {
-    let text = snapshot.slice(range);
-    memchr::memchr2(b';', b'/', text.as_bytes())?;
-    let (mut ranges, mut current, mut has_comment) = (Vec::new(), None::<TextRange>, false);
-    for token in Lexer::new(&text).take_while(|token| token.kind != Kind::Eof) {
-        if token.kind == Kind::Comment && !is_printed_by_llvm(token.text(&text)) {
-            has_comment = true;
-            ranges.extend(current.take());
-        } else if token.kind != Kind::Whitespace {
-            let place = token.range() + range.start();
-            current = Some(current.map_or(place, |current| current.cover(place)));
-        }
+    let mut comments = snapshot.comments_in(range);
+    comments.retain(|comment| !comment.is_from_llvm);
+    if comments.is_empty() {
+        return None;
     }
-    ranges.extend(current);
-    has_comment.then_some(ranges)
-}
-
-fn is_printed_by_llvm(comment: &str) -> bool {
-    let starts = ["Function Attrs:", "preds = ", "No predecessors!", "<label>:"];
-    comment.split(';').skip(1).all(|part| starts.iter().any(|start| part.trim_start().starts_with(start)))
-        && comment.starts_with(';')
+    let (mut ranges, mut start) = (Vec::new(), range.start());
+    for next in comments.iter().map(|comment| comment.range).chain([TextRange::empty(range.end())]) {
+        let between = snapshot.slice(TextRange::new(start, next.start()));
+        let code = between.trim_ascii();
+        if !code.is_empty() {
+            let blanks = TextSize::of(&*between) - TextSize::of(between.trim_ascii_start());
+            ranges.push(TextRange::at(start + blanks, TextSize::of(code)));
+        }
+        start = next.end();
+    }
+    Some(ranges)
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! Deletes an instruction or an unreachable block, and mends what has used it.
 
 use ll_analysis::{
-    Cfg, Code, Edit, Function, LocalKind, Operation, PlacedItem, Point, Role, Snapshot, StatementKind, Type,
+    Cfg, Code, Edit, Function, LocalKind, PlacedItem, Point, Role, Snapshot, StatementKind, Type, Value,
 };
-use ll_syntax::{ItemKind, Kind, Opcode, Shape, TextRange, TextSize, ast};
+use ll_syntax::{ItemKind, Keyword, Kind, Opcode, Shape, TextRange, TextSize};
 
 use super::Assists;
 use super::block_comments;
@@ -57,9 +57,7 @@ fn nothing(ty: &Type) -> String {
 
 /// The operands that can stand for an instruction's result wherever it is used.
 fn operands(snapshot: &Snapshot, function: &Function, index: usize) -> Option<Vec<(String, Fate)>> {
-    let start = function.statements[index].range().start();
-    let tree = snapshot.tree_at(start);
-    let operation = Operation::new(ast::Operation::cast(tree.statement_at(start)?)?, snapshot.imports_at(start))?;
+    let (operation, source) = snapshot.instruction_at(function.statements[index].range().start())?;
     let cfg = (operation.opcode == Opcode::Phi).then(|| Cfg::new(function));
     let block = function.blocks.partition_point(|block| block.statements.end <= index);
     let mut found: Vec<(String, Fate)> = Vec::new();
@@ -67,10 +65,10 @@ fn operands(snapshot: &Snapshot, function: &Function, index: usize) -> Option<Ve
     for operand in
         operation.operands.iter().skip(callee).filter(|it| it.ty == operation.result && it.ty != Type::Unknown)
     {
-        let Some(value) = operand.value else { continue };
-        let fate = match value.token().filter(|token| token.kind() == Kind::Local) {
-            None => Fate::Replaced(value.to_string()),
-            Some(token) => {
+        let written = snapshot.slice(source[operand.value_span]).into_owned();
+        let fate = match &operand.value {
+            Value::Missing | Value::Keyword(Keyword::Poison) => continue,
+            Value::Local(name) => {
                 // The value of a phi need only exist on its own edge.
                 let is_available = |local: &&ll_analysis::Local| {
                     let is_above = |cfg: &Cfg| {
@@ -78,13 +76,13 @@ fn operands(snapshot: &Snapshot, function: &Function, index: usize) -> Option<Ve
                     };
                     local.kind == LocalKind::Param || (local.statement != index && cfg.as_ref().is_none_or(is_above))
                 };
-                let Some(local) = function.resolve(&token.name()).filter(is_available) else { continue };
+                let Some(local) = function.resolve(name).filter(is_available) else { continue };
                 Fate::Forwarded(index_of(function, local))
             }
+            _ => Fate::Replaced(written.clone()),
         };
-        if found.len() < MAX_OPERANDS && value.to_string() != "poison" && found.iter().all(|(_, other)| *other != fate)
-        {
-            found.push((value.to_string(), fate));
+        if found.len() < MAX_OPERANDS && found.iter().all(|(_, other)| *other != fate) {
+            found.push((written, fate));
         }
     }
     Some(found)
@@ -93,14 +91,15 @@ fn operands(snapshot: &Snapshot, function: &Function, index: usize) -> Option<Ve
 /// An order of uses holds only for the uses that there were.
 fn use_list_orders(snapshot: &Snapshot, function: &Function) -> Vec<Edit> {
     let mut orders = Vec::new();
-    for placed in function.statements.iter().filter(|it| it.statement.kind == StatementKind::Annotation) {
-        if !placed.statement.is_broken && crate::text::start_of(snapshot, placed.range(), 12) == "uselistorder" {
+    for placed in function.statements.iter().filter(|it| it.statement.kind == StatementKind::UseListOrder) {
+        if !placed.statement.is_broken {
             orders.push(Edit::Delete(placed.range()));
         }
     }
     for item in snapshot.items_where(|kind| kind == ItemKind::Other) {
-        let tree = snapshot.parse_alone(item.range);
-        let whole = tree.root().nodes().filter(|node| node.kind() == Kind::UseListOrder && !node.is_broken());
+        let tree = snapshot.tree_at(item.range.start());
+        let own = tree.root().nodes().filter(|node| item.range.contains_range(node.range()));
+        let whole = own.filter(|node| node.kind() == Kind::UseListOrder && !node.is_broken());
         orders.extend(whole.map(|node| Edit::Delete(node.range())));
     }
     orders

@@ -17,11 +17,6 @@ pub(super) fn without_entries(entries: &[(TextRange, bool)]) -> Vec<Edit> {
         .collect()
 }
 
-/// Whether an item's text is one definition without an error. Text that did not parse counts as part of the item above.
-pub(crate) fn is_whole(snapshot: &Snapshot, item: &PlacedItem) -> bool {
-    snapshot.parse_alone(item.range).is_one_whole_item()
-}
-
 /// Removes whole items, with the summary of attributes that LLVM prints above them, and leaves no blank lines doubled.
 pub(crate) fn without_items(snapshot: &Snapshot, items: &[PlacedItem]) -> Vec<Edit> {
     let rope = snapshot.text();

@@ -94,7 +94,7 @@ pub(super) fn name_all(item: &PlacedItem, mut numbering: Numbering, checks: &Che
         it.is_implicit
             && it.kind == LocalKind::Result
             && !used.contains(&it.name)
-            && crate::text::start_of(snapshot, function.statements[it.statement].range(), 200).contains("@llvm.")
+            && calls_intrinsic(snapshot, function.statements[it.statement].range().start())
     };
     let is_checked_entry = |it: &Local| it.kind == LocalKind::Block && it.block == 0 && checks.may_count_lines(item);
     let is_unnamed = |it: &Local| it.name.text().is_none() && !is_ignored_result(it) && !is_checked_entry(it);
@@ -115,6 +115,11 @@ pub(super) fn name_all(item: &PlacedItem, mut numbering: Numbering, checks: &Che
         };
     }
     checks.rename_locals(item, &numbering)
+}
+
+fn calls_intrinsic(snapshot: &Snapshot, statement: ll_syntax::TextSize) -> bool {
+    let Some((instruction, _)) = snapshot.instruction_at(statement) else { return false };
+    matches!(instruction.callee(), Some(ll_analysis::Value::Global(name)) if name.text().is_some_and(|it| it.starts_with("llvm.")))
 }
 
 #[cfg(test)]

@@ -230,12 +230,14 @@ pub(super) fn close_global_gaps(snapshot: &Snapshot, gone: &[u32]) -> Vec<Edit> 
     if gone.is_empty() {
         return edits;
     }
-    for (start, text) in snapshot.chunk_texts() {
-        for token in ll_syntax::tokens(&text).filter(|token| token.kind == Kind::Global) {
-            if let Some(new) = moved_global(gone, &Name::from_token(token.text(&text))) {
-                edits.push(Edit::Replace(token.range() + start, format!("@{new}")));
+    for &chunk in snapshot.chunks() {
+        snapshot.tree(chunk).root().for_each_token(|token| {
+            if token.kind() == Kind::Global
+                && let Some(new) = moved_global(gone, &token.name())
+            {
+                edits.push(Edit::Replace(token.range(), format!("@{new}")));
             }
-        }
+        });
     }
     edits
 }

@@ -128,6 +128,7 @@ pub(super) fn add_attribute(snapshot: &Snapshot, offset: Option<TextSize>, typed
     let params =
         header.node(Kind::ParamList).filter(|_| !header.is_broken()).ok_or("the function's header has an error")?;
 
+    #[expect(clippy::disallowed_methods, reason = "the user has typed this into a prompt")]
     let trial = ll_syntax::parse(&format!("declare void @f() {typed}"));
     let headers: Vec<_> = trial.root().nodes().collect();
     let wanted: Vec<_> = headers.iter().flat_map(|it| it.nodes()).flat_map(Node::attributes).collect();

@@ -43,6 +43,7 @@ pub(super) fn names_in_strings(snapshot: &Snapshot) -> Vec<(Name, TextRange)> {
 }
 
 /// A summary names its global as in `gv: (name: "f"`.
+#[expect(clippy::disallowed_methods, reason = "summaries are left to LLVM, and have no model")]
 fn summary_name(snapshot: &Snapshot, item: &PlacedItem) -> Option<(Name, TextRange)> {
     let text = start_of(snapshot, item.range, MAX_STRING);
     let [_, _, kind, _, _, field, _, string] = ll_syntax::tokens(&text).take(8).collect::<Vec<_>>()[..] else {

@@ -5,7 +5,7 @@ use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange};
 use ll_transform::reach::Reach;
 
 use super::check_lines::CheckLines;
-use super::lists::{is_whole, without_items};
+use super::lists::without_items;
 use super::numbering::close_global_gaps;
 use super::strings::names_in_strings;
 
@@ -72,7 +72,7 @@ pub(super) fn unreached(
     reach.walk(snapshot, roots, references);
     candidates.retain(|(_, symbol)| !reach.contains(symbol));
     // An item with an error stays, and so does all that it names.
-    let broken: Vec<_> = candidates.iter().map(|(item, _)| *item).filter(|item| !is_whole(snapshot, item)).collect();
+    let broken: Vec<_> = candidates.iter().map(|(item, _)| *item).filter(|item| !snapshot.is_whole(item)).collect();
     reach.walk(snapshot, broken, references);
     candidates.into_iter().filter(|(_, symbol)| !reach.contains(symbol)).map(|(item, _)| item).collect()
 }

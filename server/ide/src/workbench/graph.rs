@@ -92,19 +92,15 @@ fn block(snapshot: &Snapshot, function: &Function, cfg: &Cfg, index: usize) -> B
 fn edges(snapshot: &Snapshot, function: &Function, from: usize) -> Option<Vec<Edge>> {
     let terminator = &function.statements[function.blocks[from].terminator?];
     let targets: Vec<_> = terminator.uses.iter().filter(|it| it.role == Role::Successor).collect();
-    let tree = snapshot.tree_at(terminator.range().start());
-    let node = tree.statement_at(terminator.range().start())?;
-    let shares =
-        snapshot.attached_node(terminator.range().start(), "prof").and_then(|it| crate::hover::branch_shares(&it));
+    let (instruction, _) = snapshot.instruction_at(terminator.range().start())?;
+    let shares = instruction.attachment("prof").and_then(|it| crate::hover::branch_shares(&*snapshot.node(it)?));
     let shares = shares.filter(|shares| shares.len() == targets.len());
-    let operands: Vec<_> = node.operands().collect();
-    let unwinds = node.tokens().any(|it| it.text() == "unwind") && !node.tokens().any(|it| it.text() == "caller");
     let label = |index: usize| match (terminator.opcode()?, index) {
         (Opcode::Br, _) if targets.len() == 2 => Some((index == 0).to_string()),
         (Opcode::Switch | Opcode::CallBr, 0) => Some("default".to_owned()),
-        (Opcode::Switch, _) => Some(shortened(operands.get(2 * index)?.value()?, SHOWN_CHARACTERS)),
+        (Opcode::Switch, _) => Some(shortened(&instruction.operands.get(2 * index)?.value, SHOWN_CHARACTERS)),
         (Opcode::Invoke, 0) => Some("normal".to_owned()),
-        _ => (unwinds && index + 1 == targets.len()).then(|| "unwind".to_owned()),
+        _ => (instruction.has_unwind_block() && index + 1 == targets.len()).then(|| "unwind".to_owned()),
     };
     let edge = |(index, target): (usize, &&ll_analysis::Use)| {
         let to = function.resolve(&target.name).filter(|it| it.kind == ll_analysis::LocalKind::Block)?.block;

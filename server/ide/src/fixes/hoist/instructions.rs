@@ -1,7 +1,7 @@
 //! Writes the instructions that compute one constant.
 
-use ll_analysis::{Constant, Imports, Operand, Operation, Type, signed};
-use ll_syntax::{Element, Keyword, Kind, Name, Node, Opcode, Shape, ast};
+use ll_analysis::{AggregateKind, Constant, Imports, Instruction, Operand, Type, Value, signed};
+use ll_syntax::{Keyword, Name, Opcode, Shape, Word};
 
 pub(super) struct Hoister<'a> {
     imports: &'a Imports,
@@ -22,27 +22,28 @@ impl<'a> Hoister<'a> {
 
     /// What stands for the operand's value from now on: a constant, or the name of the last instruction added.
     pub fn value(&mut self, operand: &Operand) -> Option<String> {
-        let value = operand.value?;
-        let Some(node) = value.node().filter(|&node| self.has_removed_expression(node)) else {
-            return Some(on_one_line(value));
-        };
+        if !self.has_removed_expression(&operand.value) {
+            return Some(operand.value.to_string());
+        }
         // As an instruction, what LLVM folded might trap, or give poison because of a flag.
-        if let Some(folded) = Constant::of(&operand.ty, value, self.imports) {
+        if let Some(folded) = Constant::of(&operand.ty, &operand.value, self.imports) {
             return folded.spell(&operand.ty);
         }
-        match node.kind() {
-            Kind::ConstantExpr => self.expression(&Operation::new(ast::Operation(node), self.imports)?),
-            Kind::ArrayValue | Kind::StructValue | Kind::VectorValue => self.aggregate(&operand.ty, node),
+        match &operand.value {
+            Value::Expression(expression) => self.expression(expression),
+            Value::Aggregate(kind, elements) => self.aggregate(&operand.ty, *kind, elements),
             _ => None,
         }
     }
 
-    fn has_removed_expression(&self, node: Node) -> bool {
-        let versions = ast::Operation::cast(node).and_then(|it| it.opcode()?.constant_versions());
-        versions.is_some_and(|it| !it.contains(self.llvm)) || node.nodes().any(|it| self.has_removed_expression(it))
+    fn has_removed_expression(&self, value: &Value) -> bool {
+        let versions =
+            if let Value::Expression(expression) = value { expression.opcode.constant_versions() } else { None };
+        versions.is_some_and(|it| !it.contains(self.llvm))
+            || value.operands().iter().any(|inner| self.has_removed_expression(&inner.value))
     }
 
-    fn expression(&mut self, expression: &Operation) -> Option<String> {
+    fn expression(&mut self, expression: &Instruction) -> Option<String> {
         let opcode = expression.opcode;
         // An instruction with two operands of one type names it once.
         let names_type_once = matches!(opcode.shape(), Shape::Binary | Shape::Compare);
@@ -50,29 +51,19 @@ impl<'a> Hoister<'a> {
             return None;
         }
         self.may_trap |= opcode.is_integer_division() && !self.is_harmless_divisor(&expression.operands[1]);
-        let (mut words, mut operands) = (Vec::<String>::new(), expression.operands.iter().enumerate());
-        for child in expression.syntax.children().filter(|child| !child.kind().is_trivia()) {
-            match child.kind() {
-                Kind::Operand => {
-                    let (index, operand) = operands.next()?;
-                    let lines_before = self.lines.len();
-                    let value = self.value(operand)?;
-                    if opcode == Opcode::ShuffleVector && index == 2 && self.lines.len() > lines_before {
-                        return None;
-                    }
-                    if !names_type_once || index == 0 {
-                        words.push(on_one_line(child.node()?.ty()?.0));
-                    }
-                    words.push(value);
-                }
-                // Only a constant has `inrange`, which is a promise and computes nothing.
-                Kind::LParen | Kind::RParen | Kind::Attribute => {}
-                Kind::Flag if child.token()?.text() == Keyword::Inrange.text() => {}
-                Kind::Comma => words.last_mut()?.push(','),
-                _ => words.push(on_one_line(child)),
+        let mut operands = Vec::new();
+        for (index, operand) in expression.operands.iter().enumerate() {
+            let lines_before = self.lines.len();
+            let value = self.value(operand)?;
+            if opcode == Opcode::ShuffleVector && index == 2 && self.lines.len() > lines_before {
+                return None;
             }
+            operands.push(if names_type_once && index > 0 { value } else { format!("{} {value}", operand.ty) });
         }
-        Some(self.add(opcode, &words.join(" ")))
+        // Only a constant has `inrange`, which is a promise and computes nothing.
+        let flags = expression.flags.iter().filter(|flag| flag.word != Word::Keyword(Keyword::Inrange));
+        let flags: String = flags.flat_map(|flag| [" ", &flag.text]).collect();
+        Some(self.add(opcode, &format!("{opcode}{flags} {}", expression.operand_list(operands))))
     }
 
     /// Zero is not, and neither is -1, by which the least number cannot be divided.
@@ -82,7 +73,7 @@ impl<'a> Hoister<'a> {
             Constant::Bits(bits) => !matches!(i8::try_from(signed(bits, width)), Ok(0 | -1)),
             _ => false,
         };
-        match divisor.value.and_then(|value| Constant::of(&divisor.ty, value, self.imports)) {
+        match Constant::of(&divisor.ty, &divisor.value, self.imports) {
             Some(Constant::Vector(lanes)) => lanes.iter().all(is_harmless),
             Some(number) => is_harmless(&number),
             None => false,
@@ -90,12 +81,12 @@ impl<'a> Hoister<'a> {
     }
 
     /// Starts from the elements that stay constants, and inserts the others one by one.
-    fn aggregate(&mut self, ty: &Type, node: Node) -> Option<String> {
+    fn aggregate(&mut self, ty: &Type, kind: AggregateKind, elements: &[Operand]) -> Option<String> {
         let (mut constants, mut computed) = (Vec::new(), Vec::new());
-        for (index, syntax) in node.operands().enumerate() {
-            let element_type = on_one_line(syntax.ty()?.0);
+        for (index, element) in elements.iter().enumerate() {
+            let element_type = &element.ty;
             let lines_before = self.lines.len();
-            let value = self.value(&Operand::new(syntax, self.imports))?;
+            let value = self.value(element)?;
             if self.lines.len() > lines_before {
                 constants.push(format!("{element_type} {}", Keyword::Poison));
                 computed.push((index, format!("{element_type} {value}")));
@@ -103,12 +94,8 @@ impl<'a> Hoister<'a> {
                 constants.push(format!("{element_type} {value}"));
             }
         }
-        let (opcode, open, close) = match node.kind() {
-            Kind::VectorValue => (Opcode::InsertElement, "<", ">"),
-            Kind::ArrayValue => (Opcode::InsertValue, "[", "]"),
-            _ if node.token(Kind::LAngle).is_some() => (Opcode::InsertValue, "<{ ", " }>"),
-            _ => (Opcode::InsertValue, "{ ", " }"),
-        };
+        let opcode = if kind == AggregateKind::Vector { Opcode::InsertElement } else { Opcode::InsertValue };
+        let [open, close] = kind.brackets();
         let index_type = if opcode == Opcode::InsertElement { "i32 " } else { "" };
         let mut so_far = format!("{open}{}{close}", constants.join(", "));
         for (index, element) in computed {
@@ -128,19 +115,4 @@ impl<'a> Hoister<'a> {
             }
         }
     }
-}
-
-/// The text without its comments and line breaks. The comments stay where the constant was.
-fn on_one_line(element: Element) -> String {
-    let Element::Node(node) = element else { return element.to_string() };
-    let mut text = String::new();
-    node.walk(&mut |inner| {
-        match inner.token() {
-            Some(token) if !token.kind().is_trivia() => text.push_str(token.text()),
-            Some(_) if !text.ends_with(' ') => text.push(' '),
-            _ => {}
-        }
-        true
-    });
-    text
 }

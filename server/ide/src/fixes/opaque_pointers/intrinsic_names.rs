@@ -5,7 +5,7 @@ use ll_syntax::{ItemKind, Keyword, Namespace, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::opaque;
-use crate::refactor::{is_whole, without_items};
+use crate::refactor::without_items;
 
 /// LLVM's own targets. To LLVM, another project's intrinsic is a plain function, which only its name identifies.
 #[rustfmt::skip]
@@ -20,7 +20,7 @@ pub(super) fn remangle(snapshot: &Snapshot) -> Vec<Edit> {
     let mut given = FxHashMap::<Symbol, PlacedItem>::default();
     for item in snapshot.items_where(|kind| kind == ItemKind::Declare) {
         let Some((old, new)) = new_name(snapshot, &item) else { continue };
-        if !is_whole(snapshot, &item) || snapshot.definitions(&old).count() > 1 {
+        if !snapshot.is_whole(&item) || snapshot.definitions(&old).count() > 1 {
             continue;
         }
         match given.get(&new).copied().or_else(|| snapshot.definition(&new)) {

@@ -1,7 +1,7 @@
 //! The places where LLVM once read a type from a pointer, and now needs it written.
 
-use ll_analysis::{Edit, Imports, Operand, Operation, Snapshot, Type};
-use ll_syntax::{Attribute, Element, Kind, Name, Node, Shape, TextRange, TextSize, Word, ast};
+use ll_analysis::{Edit, Imports, Instruction, Snapshot, SourceMap, Type, Value};
+use ll_syntax::{Attribute, Kind, Name, Node, Shape, TextRange, TextSize, Word, ast};
 use rustc_hash::FxHashMap;
 
 use super::opaque;
@@ -52,12 +52,12 @@ impl<'a> NeededTypes<'a> {
                 Kind::Param | Kind::Operand => edits.extend(attribute_types(node, imports)),
                 Kind::GlobalDef => edits.extend(alias_type(ast::GlobalDef(node), imports)),
                 Kind::Instruction | Kind::ConstantExpr => {
-                    let Some(operation) = Operation::new(ast::Operation(node), imports) else { continue };
-                    match operation.opcode.shape() {
-                        Shape::Load | Shape::GetElementPtr => edits.extend(accessed_type(&operation)),
+                    let Some((instruction, source)) = self.snapshot.lower(node) else { continue };
+                    match instruction.opcode.shape() {
+                        Shape::Load | Shape::GetElementPtr => edits.extend(accessed_type(&instruction, &source)),
                         Shape::Call => {
-                            edits.extend(self.callee_type(&operation, imports)?);
-                            edits.extend(element_types(&operation));
+                            edits.extend(self.callee_type(&instruction, &source, imports)?);
+                            edits.extend(element_types(&instruction, &source));
                         }
                         _ => {}
                     }
@@ -69,26 +69,28 @@ impl<'a> NeededTypes<'a> {
     }
 
     /// `call i32 (i8*, ...)* @printf(…)`
-    fn callee_type(&mut self, call: &Operation, imports: &Imports) -> Result<Option<Edit>, TwoReadings> {
+    fn callee_type(
+        &mut self,
+        call: &Instruction,
+        source: &SourceMap,
+        imports: &Imports,
+    ) -> Result<Option<Edit>, TwoReadings> {
         let pointed_to = pointee(&call.stated).map(|ty| imports.resolve(ty));
-        let (Some(Type::Function(function)), Some(range)) = (&pointed_to, call.stated_range) else {
+        let (Some(Type::Function(function)), Some(range)) = (&pointed_to, call.stated_span.map(|span| source[span]))
+        else {
             return Ok(None);
         };
         let arguments = call.arguments().len();
         if arguments < function.params.len() || (arguments > function.params.len() && !function.is_variadic) {
             return Ok(None);
         }
-        let callee = match call.operands.first().and_then(|callee| callee.value) {
-            Some(Element::Token(name)) if name.kind() == Kind::Global => {
-                imports.global(&name.name()).map(|global| global.value_type.clone())
-            }
-            Some(Element::Token(name)) if name.kind() == Kind::Local => match self.type_of(&name.name(), range) {
+        let callee = match call.callee() {
+            Some(Value::Global(name)) => imports.global(name).map(|global| global.value_type.clone()),
+            Some(Value::Local(name)) => match self.type_of(name, range) {
                 Some(Type::Pointer { pointee: None, .. }) => return Ok(None),
                 ty => ty.as_ref().and_then(pointee).cloned(),
             },
-            Some(Element::Node(node)) if node.kind() == Kind::ConstantExpr => {
-                Operation::new(ast::Operation(node), imports).and_then(|cast| pointee(&cast.result).cloned())
-            }
+            Some(Value::Expression(cast)) => pointee(&cast.result).cloned(),
             _ => return Ok(None),
         };
         let Some(Type::Function(callee)) = callee.map(|ty| imports.resolve(&ty)) else { return Err(TwoReadings) };
@@ -148,23 +150,19 @@ fn alias_type(alias: ast::GlobalDef, imports: &Imports) -> Option<Edit> {
 }
 
 /// `load i32* %p` and `getelementptr i32* %p, …`
-fn accessed_type(operation: &Operation) -> Option<Edit> {
+fn accessed_type(operation: &Instruction, source: &SourceMap) -> Option<Edit> {
     let pointer = operation.operands.first()?;
-    if operation.stated_range.is_some() {
+    if operation.stated_span.is_some() {
         return None;
     }
-    Some(insert(pointer.type_range?.start(), format!("{}, ", opaque(pointee(&pointer.ty)?))))
+    Some(insert(source[pointer.type_span?].start(), format!("{}, ", opaque(pointee(&pointer.ty)?))))
 }
 
 /// For the arguments that inline assembly or an intrinsic reads or writes through.
-fn element_types(call: &Operation) -> Vec<Edit> {
-    let indices = match call.operands.first().and_then(|callee| callee.value) {
-        Some(Element::Node(assembly)) if assembly.kind() == Kind::InlineAsm => {
-            let constraints = assembly.tokens().filter(|token| token.kind() == Kind::String).nth(1);
-            indirect_arguments(constraints.map_or("", |it| it.unquoted()))
-        }
-        Some(Element::Token(callee)) if callee.kind() == Kind::Global => {
-            let name = callee.name();
+fn element_types(call: &Instruction, source: &SourceMap) -> Vec<Edit> {
+    let indices = match call.callee() {
+        Some(Value::InlineAsm(assembly)) => indirect_arguments(&assembly.constraints),
+        Some(Value::Global(name)) => {
             let is_of = |family: &str| {
                 name.text()
                     .and_then(|it| it.strip_prefix(family))
@@ -174,13 +172,12 @@ fn element_types(call: &Operation) -> Vec<Edit> {
         }
         _ => return Vec::new(),
     };
-    let written: Vec<_> = call.syntax.arguments().into_iter().flat_map(Node::operands).collect();
     let with_type = |index: usize| {
-        let Operand { ty, type_range, .. } = call.arguments().get(index)?;
-        if written.get(index)?.attributes().any(|it| it.word() == Word::Attribute(Attribute::Elementtype)) {
+        let argument = call.arguments().get(index)?;
+        if argument.attributes.iter().any(|it| it.word == Word::Attribute(Attribute::Elementtype)) {
             return None;
         }
-        Some(insert(type_range.as_ref()?.end(), format!(" elementtype({})", opaque(pointee(ty)?))))
+        Some(insert(source[argument.type_span?].end(), format!(" elementtype({})", opaque(pointee(&argument.ty)?))))
     };
     indices.into_iter().filter_map(with_type).collect()
 }

@@ -2,6 +2,8 @@
 //!
 //! Whatever else is missing from it, such as metadata, is an error both before and after, which does not count.
 
+#![expect(clippy::disallowed_methods, reason = "what a fix writes is not part of any module yet")]
+
 use ll_analysis::{Code, Function, GlobalKind, PlacedItem, Snapshot, StatementKind};
 use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Symbol, TextRange, TextSize};
 use rustc_hash::FxHashSet;
