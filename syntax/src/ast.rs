@@ -203,7 +203,8 @@ impl<'a> Operand<'a> {
 
     #[inline]
     pub fn value(self) -> Option<Element<'a>> {
-        self.parts().1
+        let (_, value) = self.parts();
+        value
     }
 }
 

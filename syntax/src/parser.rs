@@ -93,7 +93,7 @@ fn with_parser(text: &str, offset: TextSize, poll: &dyn Fn(), run: impl FnOnce(&
             lexer: Lexer::new(text),
             end: 0,
             previous: eof,
-            ahead: [(eof, Word::Unknown); 3],
+            ahead: [Lookahead { token: eof, word: Word::Unknown }; 3],
             blocked: false,
             failed: false,
             in_function: false,
@@ -120,7 +120,7 @@ pub(crate) struct Parser<'a> {
     /// The end of the current item.
     end: u32,
     previous: Lexeme,
-    ahead: [(Lexeme, Word); 3],
+    ahead: [Lookahead; 3],
     /// The current statement or item can take no more tokens.
     blocked: bool,
     /// The current statement or item has its error.
@@ -139,6 +139,13 @@ pub(crate) struct Parser<'a> {
     polled: u32,
 }
 
+/// A token, and what it means if it is a word, which is looked up once.
+#[derive(Clone, Copy)]
+struct Lookahead {
+    token: Lexeme,
+    word: Word,
+}
+
 /// Where a node starts. It may be finished more than once, to wrap a node in another.
 #[derive(Clone, Copy)]
 pub(crate) struct Marker(usize);
@@ -153,14 +160,13 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn lex(&mut self) -> (Lexeme, Word) {
-        match self.lexer.significant() {
-            token if token.start >= self.end => {
-                (Lexeme { kind: Kind::Eof, line_first: true, start: self.end, end: self.end }, Word::Unknown)
-            }
-            token if token.kind == Kind::Word => (token, Word::of(token.text(self.text))),
-            token => (token, Word::Unknown),
+    fn lex(&mut self) -> Lookahead {
+        let mut token = self.lexer.significant();
+        if token.start >= self.end {
+            token = Lexeme { kind: Kind::Eof, line_first: true, start: self.end, end: self.end };
         }
+        let word = if token.kind == Kind::Word { Word::of(token.text(self.text)) } else { Word::Unknown };
+        Lookahead { token, word }
     }
 
     /// Starts a new statement or item.
@@ -175,19 +181,19 @@ impl<'a> Parser<'a> {
     /// Whether the current token is on a line that must be a statement of its own.
     #[inline]
     pub(crate) fn at_forced_statement(&self) -> bool {
-        let [(token, _), (next, _), _] = self.ahead;
+        let (token, next) = (self.peek(0), self.peek(1));
         token.line_first && self.in_function && forces_statement(self.text, self.previous, token, next)
     }
 
     /// The token `n` places ahead, even when the parser is blocked.
     #[inline]
     pub(crate) fn peek(&self, n: usize) -> Lexeme {
-        self.ahead[n].0
+        self.ahead[n].token
     }
 
     #[inline]
     pub(crate) fn peek_word(&self, n: usize) -> Word {
-        self.ahead[n].1
+        self.ahead[n].word
     }
 
     pub(crate) fn previous(&self) -> Lexeme {
@@ -243,12 +249,20 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub(crate) fn eat(&mut self, kind: Kind) -> bool {
-        self.at(kind).then(|| self.bump()).is_some()
+        if !self.at(kind) {
+            return false;
+        }
+        self.bump();
+        true
     }
 
     #[inline]
     pub(crate) fn eat_keyword(&mut self, keyword: Keyword) -> bool {
-        self.at_keyword(keyword).then(|| self.bump()).is_some()
+        if !self.at_keyword(keyword) {
+            return false;
+        }
+        self.bump();
+        true
     }
 
     #[inline]

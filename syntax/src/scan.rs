@@ -306,7 +306,7 @@ impl Iterator for Scanner<'_> {
                 Some(Boundary::Item { item, next })
             } else if item.is_body() || (item.kind == ItemKind::Declare && item.name.is_empty()) {
                 let may_cut = self.follow_function(item) && item.is_body();
-                may_cut.then(|| self.so_far()).flatten().map(|item| Boundary::Statement { item, next })
+                if may_cut { Some(Boundary::Statement { item: self.so_far()?, next }) } else { None }
             } else {
                 None
             };

@@ -102,7 +102,11 @@ impl<'a> Node<'a> {
     /// Visits every token below this node that is not trivia.
     pub fn for_each_token(self, mut visit: impl FnMut(Token<'a>)) {
         self.walk(&mut |element| {
-            element.token().filter(|token| !token.kind().is_trivia()).map(&mut visit);
+            if let Element::Token(token) = element
+                && !token.kind().is_trivia()
+            {
+                visit(token);
+            }
             true
         });
     }

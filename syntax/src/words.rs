@@ -5,18 +5,28 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-/// Declares an enum of words, each with its spelling, a row of facts and an explanation.
+/// Declares an enum of words, each with its spelling, a row of facts and an explanation. Each fact gets a method.
 macro_rules! word_table {
-    ($name:ident: $facts:ty { $($variant:ident $text:literal $row:tt $meaning:literal;)* }) => {
+    (
+        $name:ident { $($(#[$doc:meta])* $visibility:vis $fact:ident: $type:ty,)* }
+        $($variant:ident $text:literal ($($value:expr),*) $meaning:literal;)*
+    ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name { $($variant,)* }
 
+        struct Facts { $($fact: $type,)* }
+
+        const fn facts($($fact: $type),*) -> Facts {
+            Facts { $($fact,)* }
+        }
+
         impl $name {
             pub const ALL: &[$name] = &[$($name::$variant,)*];
-            const ROWS: &[(&str, $facts)] = &[$(($text, $row),)*];
+            const TEXTS: &[&str] = &[$($text,)*];
+            const FACTS: &[Facts] = &[$(facts($($value),*),)*];
 
             pub fn text(self) -> &'static str {
-                $name::ROWS[self as usize].0
+                $name::TEXTS[self as usize]
             }
 
             /// A sentence or two of Markdown.
@@ -24,9 +34,9 @@ macro_rules! word_table {
                 [$($meaning,)*][self as usize]
             }
 
-            fn facts(self) -> &'static $facts {
-                &$name::ROWS[self as usize].1
-            }
+            $($(#[$doc])* $visibility fn $fact(self) -> $type {
+                $name::FACTS[self as usize].$fact
+            })*
         }
 
         impl std::fmt::Display for $name {

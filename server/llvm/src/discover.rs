@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 pub const OLDEST_SUPPORTED: u32 = 14;
 
+/// A folder is taken for LLVM's tools if it has this one. The others are looked for when they are needed.
+pub(crate) const ASSEMBLER: &str = "llvm-as";
+
 /// Anything smaller is a linker script that names the real library.
 const SMALLEST_LIBRARY: u64 = 1 << 20;
 
@@ -126,7 +129,12 @@ fn search_path() -> Vec<PathBuf> {
 }
 
 fn has_tools(folder: &Path) -> bool {
-    crate::tools::find(folder, crate::tools::FIRST).is_ok()
+    find_program(folder, ASSEMBLER).is_ok()
+}
+
+pub(crate) fn find_program(folder: &Path, name: &str) -> Result<PathBuf, String> {
+    let path = folder.join(format!("{name}{}", env::consts::EXE_SUFFIX));
+    if path.is_file() { Ok(path) } else { Err(format!("there is no `{name}` in `{}`", folder.display())) }
 }
 
 pub(crate) fn too_old(version: impl std::fmt::Display) -> String {
@@ -167,12 +175,15 @@ fn version_in(library: &Path) -> Option<u32> {
         |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok().filter(|&major| major > 1);
     let name = library.file_name()?.to_str()?;
     let in_name = ["libLLVM-", "libLLVM.so.", "libLLVM."].iter().find_map(|prefix| leading(name.strip_prefix(prefix)?));
-    in_name.or_else(|| {
-        let prefix = library.parent()?.parent()?;
-        let is_llvm = |path: &Path| Some(path.file_name()?.to_str()?.starts_with("llvm"));
-        let folder = prefix.file_name()?.to_str()?.trim_start_matches("llvm").trim_start_matches(['-', '@']);
-        leading(folder).filter(|_| is_llvm(prefix) == Some(true) || prefix.parent().and_then(is_llvm) == Some(true))
-    })
+    if in_name.is_some() {
+        return in_name;
+    }
+    let prefix = library.parent()?.parent()?;
+    let mut folders = prefix.ancestors().take(2).filter_map(Path::file_name);
+    if !folders.any(|folder| folder.to_string_lossy().starts_with("llvm")) {
+        return None;
+    }
+    leading(prefix.file_name()?.to_str()?.trim_start_matches("llvm").trim_start_matches(['-', '@']))
 }
 
 #[cfg(test)]

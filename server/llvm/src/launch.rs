@@ -13,7 +13,6 @@ use tempfile::TempDir;
 
 use self::interrupts::DeferredInterrupts;
 use self::link::{LinkError, libraries_for, link};
-use crate::Llvm;
 
 /// C's start-up code would take whatever a `void` function leaves in a register for the status.
 const MAIN_WITH_STATUS: &str = "void __real_main(int, char **, char **);
@@ -32,13 +31,6 @@ pub struct Program {
     /// Its `argv[0]`.
     pub name: OsString,
     pub arguments: Vec<OsString>,
-}
-
-impl Llvm {
-    /// Unlike dropping it, this waits until the workers are gone.
-    pub fn shut_down(self) {
-        self.stop();
-    }
 }
 
 impl Program {

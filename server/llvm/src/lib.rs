@@ -3,8 +3,12 @@
 //!
 //! Text goes in, and messages or bytes come out: this crate knows nothing of our syntax trees. It is the only one
 //! with inkwell or `unsafe`, and only a worker or a running program has LLVM loaded.
+//!
+//! `supervisor` gives each job to a `process`, which is a `worker` at its other end, or else to `tools`.
 
 mod discover;
+mod failure;
+mod input;
 mod launch;
 mod machine;
 mod process;
@@ -15,8 +19,10 @@ mod tools;
 pub mod worker;
 
 pub use discover::{Installation, OLDEST_SUPPORTED, installations, select};
+pub use failure::{Crash, Failure};
+pub use input::{Input, Payload};
 pub use protocol::{
     CompileOptions, Compiled, Declaration, Emit, Findings, Optimization, Relocation, Target, TargetNames,
     TargetOptions, Verdict, names_a_target,
 };
-pub use supervisor::{Control, Failure, Input, Llvm, Payload};
+pub use supervisor::{Control, Llvm};

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-use crate::protocol::{self, END_OF_JOB, Loaded, Request};
-use crate::supervisor::{Failure, Payload};
+use crate::failure::Failure;
+use crate::input::Payload;
+use crate::protocol::{self, END_OF_JOB, Loaded, Request, WORKER_ARGUMENT};
 
 /// More than this of a job's stderr is dropped, apart from the last lines.
 pub(crate) const MAX_STDERR: usize = 16 << 20;
@@ -36,12 +37,12 @@ impl Process {
     /// Returns at once; the worker loads the library meanwhile.
     pub fn spawn(program: &Path, library: &Path) -> io::Result<Process> {
         let mut command = Command::new(program);
-        command.arg(crate::worker::ARGUMENT).arg(library);
+        command.arg(WORKER_ARGUMENT).arg(library);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three streams are piped") };
         let (sender, receiver) = mpsc::channel();
-        std::thread::Builder::new().name("llvm-stderr".into()).spawn(move || collect(stderr, &sender))?;
+        std::thread::Builder::new().name("llvm-stderr".into()).spawn(move || collect_stderr(stderr, &sender))?;
         let (stdin, stdout) = (BufWriter::with_capacity(1 << 16, stdin), BufReader::new(stdout));
         Ok(Process { child: Some(child), stdin, stdout, stderr: receiver, loaded: None })
     }
@@ -52,7 +53,9 @@ impl Process {
 
     /// Unlike dropping it, this waits until the process is gone.
     pub fn stop(mut self) {
-        self.child.take().map(|mut child| end(&mut child));
+        if let Some(mut child) = self.child.take() {
+            _ = kill_and_wait(&mut child);
+        }
     }
 
     pub fn loaded(&mut self, should_stop: &dyn Fn() -> Option<Failure>) -> Result<Loaded, Failure> {
@@ -70,41 +73,51 @@ impl Process {
         should_stop: &(dyn Fn() -> Option<Failure> + Sync),
     ) -> Result<Reply<T>, Failure> {
         self.loaded(should_stop)?;
-        let (size, child, (is_sending, sent)) = (input.size(), &mut self.child, mpsc::channel::<()>());
-        let stop = std::thread::scope(|scope| {
-            // A write to a worker that hangs ends only when the worker does.
-            let watch = move || {
-                let is_waiting = || sent.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout);
-                let stop = std::iter::repeat_with(is_waiting).take_while(|&it| it).find_map(|_| should_stop())?;
-                _ = child.as_mut()?.kill();
-                Some(stop)
-            };
-            let watcher = (size > PIPE_CAPACITY).then(|| scope.spawn(watch));
+        let (size, child) = (input.size(), &mut self.child);
+        let (still_sending, sending) = mpsc::channel::<()>();
+        // A write to a worker that hangs ends only when the worker does.
+        let kill_if_stopped = move || {
+            while sending.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                if let Some(failure) = should_stop() {
+                    _ = child.as_mut()?.kill();
+                    return Some(failure);
+                }
+            }
+            None
+        };
+        let stopped = std::thread::scope(|scope| {
+            let watcher = (size > PIPE_CAPACITY).then(|| scope.spawn(kill_if_stopped));
             // If the worker has died, its last words say more than the broken pipe does.
             _ = protocol::send(&mut self.stdin, request, size, input.pieces());
-            drop(is_sending);
+            drop(still_sending);
             watcher?.join().ok()?
         });
-        stop.map_or_else(|| self.reply(should_stop), Err)
+        match stopped {
+            Some(failure) => Err(failure),
+            None => self.reply(should_stop),
+        }
     }
 
     fn reply<T: DeserializeOwned>(&mut self, should_stop: &dyn Fn() -> Option<Failure>) -> Result<Reply<T>, Failure> {
         let (stderr, survived) = loop {
             match self.stderr.recv_timeout(POLL_INTERVAL) {
                 Ok(output) => break output,
-                Err(RecvTimeoutError::Timeout) => should_stop().map_or(Ok(()), Err)?,
+                Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break (String::new(), false),
+            }
+            if let Some(failure) = should_stop() {
+                return Err(failure);
             }
         };
         if survived && let Ok((value, bytes)) = protocol::receive(&mut self.stdout) {
             return Ok(Reply { value, bytes, stderr });
         }
-        let status = self.child.take().and_then(|mut child| end(&mut child).ok());
-        Err(Failure::Crashed { status: status.map_or_else(String::new, |status| status.to_string()), stderr })
+        let status = self.child.take().and_then(|mut child| kill_and_wait(&mut child).ok());
+        Err(Failure::crashed(status.unwrap_or_default(), stderr))
     }
 }
 
-pub(crate) fn end(child: &mut Child) -> io::Result<std::process::ExitStatus> {
+pub(crate) fn kill_and_wait(child: &mut Child) -> io::Result<std::process::ExitStatus> {
     child.kill()?;
     child.wait()
 }
@@ -119,7 +132,7 @@ impl Drop for Process {
     }
 }
 
-fn collect(stderr: ChildStderr, jobs: &mpsc::Sender<(String, bool)>) {
+fn collect_stderr(stderr: ChildStderr, jobs: &mpsc::Sender<(String, bool)>) {
     let (mut stderr, mut output) = (BufReader::new(stderr), Vec::new());
     loop {
         let line_start = output.len();

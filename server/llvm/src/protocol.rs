@@ -5,6 +5,9 @@ use std::io::{self, BufRead, Read, Write};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+/// The first argument of a worker; the second is the library.
+pub const WORKER_ARGUMENT: &str = "--llvm-worker";
+
 /// Ends a job's share of the worker's stderr, so that the supervisor knows that it has all of it.
 pub(crate) const END_OF_JOB: &str = "\0end of job\n";
 

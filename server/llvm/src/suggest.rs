@@ -5,16 +5,16 @@ use crate::protocol::{Names, TargetOptions};
 const MAX_SUGGESTIONS: usize = 3;
 
 /// An option that is refused.
-pub(crate) struct Unknown {
+pub(crate) struct UnknownOption {
     pub message: String,
     pub name: String,
     /// Where to look for what was meant.
     pub among: Names,
 }
 
-impl Unknown {
+impl UnknownOption {
     /// LLVM only mentions a processor or feature that it does not know, and goes on without it.
-    pub fn processor_or_feature(stderr: &str, options: &TargetOptions) -> Option<Unknown> {
+    pub fn processor_or_feature(stderr: &str, options: &TargetOptions) -> Option<UnknownOption> {
         let mut given = options.cpu.iter().chain(&options.features).flat_map(|list| list.split(','));
         given.find_map(|name| {
             let what = match name {
@@ -24,7 +24,7 @@ impl Unknown {
                 _ => stderr.split_once(&format!("'{name}' is not a recognized "))?.1.split(' ').next()?,
             };
             let triple = options.triple.clone();
-            Some(Unknown {
+            Some(UnknownOption {
                 message: format!("`{name}` is not a {what} of this target"),
                 name: name.trim_start_matches(['+', '-']).to_owned(),
                 among: if what == "feature" { Names::Features(triple) } else { Names::Processors(triple) },
@@ -32,20 +32,20 @@ impl Unknown {
         })
     }
 
-    pub fn target(message: &str, triple: &str) -> Unknown {
+    pub fn target(message: &str, triple: &str) -> UnknownOption {
         let name = triple.split('-').next().unwrap_or_default().to_owned();
-        Unknown { message: message.to_owned(), name, among: Names::Targets }
+        UnknownOption { message: message.to_owned(), name, among: Names::Targets }
     }
 
     /// From `unknown pass name 'x'` or `unknown function pass 'x' in pipeline '…'`.
-    pub fn pass(message: &str) -> Option<Unknown> {
+    pub fn pass(message: &str) -> Option<UnknownOption> {
         let (_, quoted) =
             message.strip_prefix("unknown ")?.split_once('\'').filter(|(what, _)| what.contains("pass"))?;
         let name = quoted.split(['\'', '<', '(']).next()?.to_owned();
-        Some(Unknown { message: message.to_owned(), name, among: Names::Passes })
+        Some(UnknownOption { message: message.to_owned(), name, among: Names::Passes })
     }
 
-    /// `listing` is what LLVM prints for [`Unknown::among`].
+    /// `listing` is what LLVM prints for [`UnknownOption::among`].
     pub fn explain(self, listing: &str) -> String {
         let known = names_in(listing, &self.among);
         let near: Vec<_> = nearest(&self.name, &known).iter().map(|name| format!("`{name}`")).collect();
@@ -71,16 +71,21 @@ pub(crate) fn names_in(listing: &str, among: &Names) -> Vec<String> {
             Names::Features(_) => heading.contains("features"),
             Names::Passes => heading.contains("passes") && !heading.starts_with("Machine"),
         };
-        let name = line.strip_prefix("  ").and_then(|line| line.trim_start().split([' ', '<']).next());
-        names.extend(name.filter(|_| is_wanted).map(|name| match (among, name) {
+        if !is_wanted || !line.starts_with("  ") {
+            continue;
+        }
+        let name = line.trim_start().split([' ', '<']).next().unwrap_or_default();
+        names.push(match (among, name) {
             // These two backends are not named as in a triple.
             (Names::Targets, "x86-64") => "x86_64".to_owned(),
             (Names::Targets, "x86") => "i686".to_owned(),
             _ => name.to_owned(),
-        }));
+        });
     }
     // The standard pipelines are not in the list of passes.
-    names.extend(matches!(among, Names::Passes).then(|| "default<O2>".to_owned()));
+    if let Names::Passes = among {
+        names.push("default<O2>".to_owned());
+    }
     names
 }
 
@@ -106,7 +111,7 @@ mod tests {
     #[test]
     fn only_passes_are_suggested_for_a_pass() {
         let listing = "Function passes:\n  sroa\n  gvn<pre;no-pre>\n  gvn-sink\nFunction analyses:\n  gvn-info\n";
-        let explain = |message| Unknown::pass(message).unwrap().explain(listing);
+        let explain = |message| UnknownOption::pass(message).unwrap().explain(listing);
         assert_eq!(explain("unknown pass name 'gv'"), "unknown pass name 'gv'; did you mean `gvn` or `gvn-sink`?");
         assert!(explain("unknown function pass 'sora' in pipeline 'sora'").ends_with("did you mean `sroa`?"));
         assert!(explain("unknown pass name 'O2'").ends_with("did you mean `default<O2>`?"));

@@ -10,13 +10,15 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 
 use crate::discover::{self, Installation};
+use crate::failure::{Crash, Failure};
+use crate::input::{Input, Payload};
 use crate::process::{Process, Reply};
 use crate::protocol::{
     CompileOptions, Compiled, Declaration, Emit, Findings, ForLlc, Job, Loaded, Names, Request, Target, TargetNames,
     TargetOptions, Translated, Verdict,
 };
-use crate::suggest::{Unknown, names_in};
-use crate::tools::{self, Tools};
+use crate::suggest::{UnknownOption, names_in};
+use crate::tools::Tools;
 
 /// A worker that has had a larger text is not kept, so that its memory goes back to the system.
 const LARGE_TEXT: usize = 4 << 20;
@@ -29,52 +31,6 @@ const TIME_LIMIT: &str = "LL_ANALYZER_TIME_LIMIT";
 const MEMORY_LIMIT: &str = "LL_ANALYZER_MEMORY_LIMIT";
 const LOAD_TIME_LIMIT: Duration = Duration::from_secs(60);
 
-/// A module's text, in pieces, so that a large one need not be copied.
-pub trait Input {
-    fn size(&self) -> usize;
-    fn pieces(&self) -> Box<dyn Iterator<Item = &str> + '_>;
-}
-
-impl Input for String {
-    fn size(&self) -> usize {
-        self.len()
-    }
-
-    fn pieces(&self) -> Box<dyn Iterator<Item = &str> + '_> {
-        Box::new(std::iter::once(self.as_str()))
-    }
-}
-
-/// What a job works on.
-#[derive(Clone, Copy)]
-pub enum Payload<'a> {
-    Text(&'a dyn Input),
-    /// Bitcode.
-    Bytes(&'a [u8]),
-}
-
-impl<'a> Payload<'a> {
-    pub(crate) const NONE: Payload<'static> = Payload::Bytes(&[]);
-
-    pub(crate) fn size(self) -> usize {
-        match self {
-            Payload::Text(text) => text.size(),
-            Payload::Bytes(bytes) => bytes.len(),
-        }
-    }
-
-    pub(crate) fn pieces(self) -> Box<dyn Iterator<Item = &'a [u8]> + 'a> {
-        match self {
-            Payload::Text(text) => Box::new(text.pieces().map(str::as_bytes)),
-            Payload::Bytes(bytes) => Box::new(std::iter::once(bytes)),
-        }
-    }
-
-    pub(crate) fn to_vec(self) -> Vec<u8> {
-        self.pieces().collect::<Vec<_>>().concat()
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Control<'a> {
     pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
@@ -85,50 +41,6 @@ pub struct Control<'a> {
 impl Control<'_> {
     pub const FOREGROUND: Control<'static> = Control { is_cancelled: &|| false, is_background: false };
 }
-
-#[derive(Debug)]
-pub enum Failure {
-    Cancelled,
-    TimedOut(Duration),
-    Crashed {
-        status: String,
-        stderr: String,
-    },
-    /// No worker could be started.
-    Unavailable(String),
-}
-
-impl Failure {
-    /// Whether this is a crash that a smaller input could bring about too, unlike a lack of memory.
-    pub fn is_caused_by_input(&self) -> bool {
-        let Failure::Crashed { stderr, .. } = self else { return false };
-        !self.is_killed() && !stderr.contains("MiB of memory") && !stderr.contains("out of memory")
-    }
-
-    fn is_killed(&self) -> bool {
-        let Failure::Crashed { status, stderr } = self else { return false };
-        stderr.is_empty() && ["SIGKILL", "SIGTERM", "SIGINT"].iter().any(|signal| status.contains(signal))
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Failure::Cancelled => f.write_str("cancelled"),
-            Failure::TimedOut(limit) => write!(f, "LLVM did not finish within {} seconds", limit.as_secs()),
-            Failure::Unavailable(reason) => f.write_str(reason),
-            Failure::Crashed { status, stderr } => {
-                let fatal = stderr.lines().find_map(|line| line.strip_prefix("LLVM ERROR: "));
-                match fatal.or_else(|| stderr.lines().rfind(|line| !line.trim().is_empty())) {
-                    Some(last_words) => write!(f, "LLVM stopped: {last_words:.500}"),
-                    None => write!(f, "LLVM crashed ({status})"),
-                }
-            }
-        }
-    }
-}
-
-impl std::error::Error for Failure {}
 
 pub struct Llvm {
     program: PathBuf,
@@ -142,7 +54,7 @@ pub struct Llvm {
 }
 
 impl Llvm {
-    /// Starts the best library that fits `choice` and loads. `program` must call [`crate::worker::main`].
+    /// Starts the best library that fits `choice` and loads. `program` must call `worker::main`.
     pub fn start(program: PathBuf, choice: Option<&str>) -> Result<Llvm, String> {
         let mut first_error = None;
         for installation in discover::select(choice)? {
@@ -163,7 +75,7 @@ impl Llvm {
         let is_late = || (start.elapsed() > LOAD_TIME_LIMIT).then_some(Failure::TimedOut(LOAD_TIME_LIMIT));
         let mut idle = Vec::new();
         let loaded = if installation.is_tools() {
-            Tools { folder: &installation.library, should_stop: &is_late }.version(tools::FIRST)
+            Tools { folder: &installation.library, should_stop: &is_late }.version(discover::ASSEMBLER)
         } else {
             idle.push(Process::spawn(&program, &installation.library).map_err(|error| failed(&error))?);
             idle[0].loaded(&is_late)
@@ -215,18 +127,18 @@ impl Llvm {
     /// The normalised triple and the data layout of a target, or why there is no such target.
     pub fn target(&self, options: &TargetOptions, control: Control) -> Result<Result<Target, String>, Failure> {
         let result = self.run::<Result<Target, String>>(Job::Target(options.clone()), "", Payload::NONE, control);
-        let unknown = match (unknown_option(&result, options), result) {
-            (Some(unknown), _) => unknown,
-            (None, result) => match result?.value {
+        let unknown = match unknown_option(&result, options) {
+            Some(unknown) => unknown,
+            None => match result?.value {
                 Ok(target) => return Ok(Ok(target)),
-                Err(reason) => Unknown::target(&reason, options.triple.as_deref().unwrap_or_default()),
+                Err(reason) => UnknownOption::target(&reason, options.triple.as_deref().unwrap_or_default()),
             },
         };
         Ok(Err(self.explain(unknown, control)))
     }
 
     /// With the near matches, if LLVM lists any.
-    fn explain(&self, unknown: Unknown, control: Control) -> String {
+    fn explain(&self, unknown: UnknownOption, control: Control) -> String {
         match self.listing(unknown.among.clone(), control) {
             Ok(listing) => unknown.explain(&listing),
             Err(_) => unknown.message,
@@ -281,7 +193,7 @@ impl Llvm {
     ) -> Result<(Compiled, Vec<u8>), Failure> {
         let result = self.translate(name, input, options, control);
         let unknown = match &result {
-            Ok(Reply { value: Compiled::Refused(reason), .. }) => Unknown::pass(reason),
+            Ok(Reply { value: Compiled::Refused(reason), .. }) => UnknownOption::pass(reason),
             _ => unknown_option(&result, &options.target),
         };
         if let Some(unknown) = unknown {
@@ -379,10 +291,9 @@ impl Llvm {
         }
     }
 
-    /// Ends the idle workers, and waits until they are gone.
-    pub(crate) fn stop(self) -> (PathBuf, Installation) {
+    /// Unlike dropping it, this waits until the workers are gone.
+    pub fn shut_down(self) {
         self.idle().drain(..).for_each(Process::stop);
-        (self.program, self.installation)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Process>> {
@@ -397,17 +308,20 @@ impl Llvm {
         control: Control,
     ) -> Result<Reply<T>, Failure> {
         let size = input.size() * if let Payload::Bytes(_) = input { TEXT_PER_BITCODE } else { 1 };
-        let (is_large, is_compile) = (size > LARGE_TEXT, matches!(job, Job::Compile(_) | Job::ActAsLlc(_)));
+        let is_large = size > LARGE_TEXT;
+        let is_compile = matches!(job, Job::Compile(_) | Job::ActAsLlc(_));
         // Far above real use: a check takes 50 ms and 7 MB for each megabyte. A compile is the user's to cancel.
-        let time_limit = (!is_compile).then(|| limit(TIME_LIMIT).unwrap_or(60 + (size >> 20)) as u64);
+        let time_limit = Duration::from_secs(limit(TIME_LIMIT).unwrap_or(60 + (size >> 20)) as u64);
         let memory_limit = limit(MEMORY_LIMIT).map_or_else(
             || size.saturating_mul(40).saturating_add(2 << 30).saturating_mul(if is_compile { 4 } else { 1 }),
             |megabytes| megabytes.saturating_mul(1 << 20),
         );
         let start = Instant::now();
-        let should_stop = || match time_limit.map(Duration::from_secs).filter(|&limit| start.elapsed() > limit) {
-            Some(limit) => Some(Failure::TimedOut(limit)),
-            None => ((is_large || start.elapsed() > GRACE) && (control.is_cancelled)()).then_some(Failure::Cancelled),
+        let should_stop = || {
+            if !is_compile && start.elapsed() > time_limit {
+                return Some(Failure::TimedOut(time_limit));
+            }
+            ((is_large || start.elapsed() > GRACE) && (control.is_cancelled)()).then_some(Failure::Cancelled)
         };
         if self.installation.is_tools() {
             let tools = Tools { folder: &self.installation.library, should_stop: &should_stop };
@@ -420,23 +334,31 @@ impl Llvm {
         let spoils_worker = is_large || matches!(job, Job::PrintNames(_) | Job::ActAsLlc(_));
         let request =
             Request { job, name: name.to_owned(), memory_limit, is_background: control.is_background && is_large };
-        // A large job would use up the warm worker, and gains nothing from it.
-        let warm = std::iter::from_fn(|| self.idle().pop()).take(if request.is_background { 0 } else { usize::MAX });
-        let warm = warm.filter_map(|mut process| process.is_alive().then_some(process)).next();
-        let attempt = |mut process: Process| process.run(&request, input, &should_stop).map(|reply| (reply, process));
-        // A warm worker may have been killed from outside, which says nothing about this job.
-        let (reply, process) = match warm.map(attempt).filter(|result| !result.as_ref().is_err_and(Failure::is_killed))
-        {
-            Some(result) => result?,
-            None => attempt(
-                Process::spawn(&self.program, &self.installation.library)
-                    .map_err(|error| Failure::Unavailable(format!("cannot start the LLVM worker: {error}")))?,
-            )?,
+        let run_on = |mut process: Process| {
+            let reply = process.run(&request, input, &should_stop)?;
+            if !spoils_worker {
+                self.idle().push(process);
+            }
+            Ok(reply)
         };
-        if !spoils_worker {
-            self.idle().push(process);
+        // A large job would use up the warm worker, and gains nothing from it.
+        if !request.is_background
+            && let Some(process) = self.take_warm_worker()
+        {
+            match run_on(process) {
+                // That may have happened while it was idle, which says nothing about this job.
+                Err(Failure::Crashed { kind: Crash::Killed, .. }) => {}
+                result => return result,
+            }
         }
-        Ok(reply)
+        let fresh = Process::spawn(&self.program, &self.installation.library);
+        run_on(fresh.map_err(|error| Failure::Unavailable(format!("cannot start the LLVM worker: {error}")))?)
+    }
+
+    fn take_warm_worker(&self) -> Option<Process> {
+        let mut idle = self.idle();
+        idle.retain_mut(Process::is_alive);
+        idle.pop()
     }
 }
 
@@ -445,9 +367,9 @@ fn limit(variable: &str) -> Option<usize> {
     std::env::var(variable).ok()?.trim().parse().ok()
 }
 
-fn unknown_option<T>(result: &Result<Reply<T>, Failure>, options: &TargetOptions) -> Option<Unknown> {
+fn unknown_option<T>(result: &Result<Reply<T>, Failure>, options: &TargetOptions) -> Option<UnknownOption> {
     let (Ok(Reply { stderr, .. }) | Err(Failure::Crashed { stderr, .. })) = result else { return None };
-    Unknown::processor_or_feature(stderr, options)
+    UnknownOption::processor_or_feature(stderr, options)
 }
 
 const DROPPED_DEBUG_INFO: &str = "warning: ignoring ";

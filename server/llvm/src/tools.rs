@@ -7,25 +7,18 @@ mod compile;
 mod invocation;
 mod printed;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 use serde_json::Value;
 
 use self::invocation::{Finished, invoke};
-use crate::discover::{OLDEST_SUPPORTED, too_old};
+use crate::discover::{ASSEMBLER, OLDEST_SUPPORTED, find_program, too_old};
+use crate::failure::Failure;
+use crate::input::Payload;
 use crate::machine::{Machine, ModuleTarget};
 use crate::process::Reply;
 use crate::protocol::*;
-use crate::supervisor::{Failure, Payload};
-
-/// A folder is taken for LLVM's tools if it has this one. The others are looked for when they are needed.
-pub(crate) const FIRST: &str = "llvm-as";
-
-pub(crate) fn find(folder: &Path, tool: &str) -> Result<PathBuf, String> {
-    let path = folder.join(format!("{tool}{}", std::env::consts::EXE_SUFFIX));
-    if path.is_file() { Ok(path) } else { Err(format!("there is no `{tool}` in `{}`", folder.display())) }
-}
 
 pub(crate) struct Tools<'a> {
     pub folder: &'a Path,
@@ -38,7 +31,7 @@ fn reply(value: impl Serialize, bytes: Vec<u8>, stderr: String) -> Result<Reply<
 
 impl Tools<'_> {
     fn call(&self, tool: &str, arguments: &[impl AsRef<str>], input: Payload) -> Result<Finished, Failure> {
-        let mut command = std::process::Command::new(find(self.folder, tool).map_err(Failure::Unavailable)?);
+        let mut command = std::process::Command::new(find_program(self.folder, tool).map_err(Failure::Unavailable)?);
         command.args(arguments.iter().map(AsRef::as_ref));
         invoke(command, input, self.should_stop)
     }
@@ -66,7 +59,7 @@ impl Tools<'_> {
 
     pub fn run(&self, job: &Job, name: &str, input: Payload, major: u32) -> Result<Reply<Value>, Failure> {
         match job {
-            Job::Check => self.check(input).and_then(|(verdict, stderr)| reply(verdict, Vec::new(), stderr)),
+            Job::Check => self.check(input).and_then(|it| reply(it.value, it.bytes, it.stderr)),
             Job::Target(options) => self.target(options).and_then(|it| reply(it.value, it.bytes, it.stderr)),
             Job::Compile(options) => {
                 let Reply { value, bytes, stderr } = self.compile(name, input, options, major)?;
@@ -99,26 +92,28 @@ impl Tools<'_> {
         }
     }
 
-    fn check(&self, input: Payload) -> Result<(Verdict, String), Failure> {
+    fn check(&self, input: Payload) -> Result<Reply<Verdict>, Failure> {
         const REJECTED: &str = "does not verify as correct!\n";
-        let finished = self.call(FIRST, &["--disable-output"], input)?.unless_crashed()?;
+        let finished = self.call(ASSEMBLER, &["--disable-output"], input)?.unless_crashed()?;
         let text = input.to_vec();
-        if let Some(at) = finished.stderr.find("<stdin>:").filter(|_| !finished.status.success())
+        if !finished.status.success()
             && !finished.stderr.contains(REJECTED)
+            && let Some(at) = finished.stderr.find("<stdin>:")
         {
-            return match without_lone_returns(&text) {
-                Some(text) => self.check(Payload::Bytes(&text)),
-                None => Ok((Verdict::of_parse_error(&text, "<stdin>", &finished.stderr[at..]), String::new())),
-            };
+            if let Some(text) = without_lone_returns(&text) {
+                return self.check(Payload::Bytes(&text));
+            }
+            let value = Verdict::of_parse_error(&text, "<stdin>", &finished.stderr[at..]);
+            return Ok(Reply { value, bytes: Vec::new(), stderr: String::new() });
         }
         let errors = match finished.stderr.split_once(REJECTED) {
             Some((_, errors)) => errors.to_owned(),
             None if finished.status.success() => String::new(),
             None => return Err(finished.failure()),
         };
-        let has_debug_version = contains(&text, "!\"Debug Info Version\", i32 3");
+        let has_debug_version = memchr::memmem::find(&text, b"!\"Debug Info Version\", i32 3").is_some();
         let findings = Findings { all: errors.clone(), errors, has_debug_version, ..Findings::default() };
-        Ok((Verdict::Parsed(findings), finished.stderr))
+        Ok(Reply { value: Verdict::Parsed(findings), bytes: Vec::new(), stderr: finished.stderr })
     }
 
     /// `llc` starts its machine IR with the module, to which it has given the target's triple and layout.
@@ -137,8 +132,4 @@ impl Tools<'_> {
         };
         Ok(Reply { value, bytes: Vec::new(), stderr: finished.stderr })
     }
-}
-
-fn contains(text: &[u8], words: &str) -> bool {
-    memchr::memmem::find(text, words.as_bytes()).is_some()
 }

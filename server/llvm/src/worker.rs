@@ -22,10 +22,10 @@ use std::time::Duration;
 use inkwell::context::Context;
 use serde::Serialize;
 
+use self::library::exit;
+use crate::failure::MIB_OF_MEMORY;
+pub use crate::protocol::WORKER_ARGUMENT as ARGUMENT;
 use crate::protocol::{self, END_OF_JOB, Job, Request};
-
-/// The first argument of a worker; the second is the library.
-pub const ARGUMENT: &str = "--llvm-worker";
 
 /// LLVM recurses along chains of metadata and constants. Pages that are not touched cost nothing, but they count
 /// against a `ulimit`, so the first size that is granted is used.
@@ -40,7 +40,8 @@ pub fn main(library: OsString) -> ! {
             _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| serve(&library, &requests)));
             exit()
         };
-        thread::Builder::new().stack_size(stack_size).spawn(work).ok().map(|_| sender)
+        thread::Builder::new().stack_size(stack_size).spawn(work).ok()?;
+        Some(sender)
     };
     match STACK_SIZES.into_iter().find_map(start) {
         Some(sender) => {
@@ -50,17 +51,6 @@ pub fn main(library: OsString) -> ! {
         None => eprintln!("the system has no room for another thread"),
     }
     exit()
-}
-
-/// Skips LLVM's static destructors, which a job on another thread may still need.
-fn exit() -> ! {
-    #[cfg(unix)]
-    // SAFETY: `_exit` has no preconditions.
-    unsafe {
-        libc::_exit(0)
-    }
-    #[cfg(not(unix))]
-    std::process::exit(0)
 }
 
 fn serve(library: &OsString, requests: &mpsc::Receiver<(Request, Vec<u8>)>) -> io::Result<()> {
@@ -80,7 +70,10 @@ fn serve(library: &OsString, requests: &mpsc::Receiver<(Request, Vec<u8>)>) -> i
         // The context is freed after the reply, which takes a while for a large module.
         let context = Context::create();
         match &request.job {
-            Job::Check => replies.send(&check::check(&context, text, &request.name).0, &[]),
+            Job::Check => {
+                let (verdict, _module) = check::check(&context, text, &request.name);
+                replies.send(&verdict, &[])
+            }
             Job::Target(options) => replies.send(&target::describe(options), &[]),
             Job::Compile(options) => {
                 let (outcome, bytes) = compile::compile(&context, text, &request.name, options, loaded.major);
@@ -140,7 +133,7 @@ fn watch_memory() {
         match MEMORY_LIMIT.load(Ordering::Relaxed) {
             usize::MAX => thread::park(),
             limit if memory_stats::memory_stats().is_some_and(|used| used.physical_mem > limit) => {
-                eprintln!("\nit needs more than the limit of {} MiB of memory", limit >> 20);
+                eprintln!("\nit needs more than the limit of {} {MIB_OF_MEMORY}", limit >> 20);
                 exit();
             }
             _ => thread::sleep(Duration::from_millis(50)),

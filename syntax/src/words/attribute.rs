@@ -9,23 +9,27 @@ const VALUE: u8 = PARAMETER | RESULT;
 
 impl Attribute {
     pub fn fits_function(self) -> bool {
-        self.facts().0 & FUNCTION != 0
+        self.places() & FUNCTION != 0
     }
 
     pub fn fits_result(self) -> bool {
-        self.facts().0 & RESULT != 0
+        self.places() & RESULT != 0
     }
 
     pub fn fits_parameter(self) -> bool {
-        self.facts().0 & PARAMETER != 0
+        self.places() & PARAMETER != 0
     }
 
-    pub fn versions(self) -> Versions {
-        self.facts().1
+    /// Whether its parentheses start with a type, as in `byval(i32)` and `range(i8 0, 9)`.
+    pub fn takes_type(self) -> bool {
+        use Attribute::*;
+        matches!(self, Byval | Byref | Sret | Inalloca | Elementtype | Preallocated | Range)
     }
 }
 
-word_table!(Attribute: (u8, Versions) {
+word_table! {
+    Attribute { places: u8, pub versions: Versions, }
+
     Allockind "allockind" (FUNCTION, since(15))
         "Says whether the function allocates, reallocates or frees memory.";
     Allocsize "allocsize" (FUNCTION, ALWAYS)
@@ -244,4 +248,4 @@ word_table!(Attribute: (u8, Versions) {
         "The address is a multiple of this many bytes.";
     Alignstack "alignstack" (FUNCTION | VALUE, ALWAYS)
         "Align the stack to this many bytes.";
-});
+}

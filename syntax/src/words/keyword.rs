@@ -22,17 +22,9 @@ pub enum Class {
     Syntax,
 }
 
-impl Keyword {
-    pub fn class(self) -> Class {
-        self.facts().0
-    }
+word_table! {
+    Keyword { pub class: Class, pub versions: Versions, }
 
-    pub fn versions(self) -> Versions {
-        self.facts().1
-    }
-}
-
-word_table!(Keyword: (Class, Versions) {
     Private "private" (Class::Linkage, ALWAYS)
         "Only this module sees it, and it gets no symbol in the object.";
     Internal "internal" (Class::Linkage, ALWAYS)
@@ -485,4 +477,4 @@ word_table!(Keyword: (Class, Versions) {
         "The linker keeps every group of this name.";
     Samesize "samesize" (Class::Syntax, ALWAYS)
         "All groups of this name must have the same size.";
-});
+}

@@ -37,23 +37,6 @@ const FAST: &[K] = &[K::Fast, K::Nnan, K::Ninf, K::Nsz, K::Arcp, K::Contract, K:
 const FAST_OR_NNEG: &[K] = &[K::Fast, K::Nnan, K::Ninf, K::Nsz, K::Arcp, K::Contract, K::Afn, K::Reassoc, K::Nneg];
 
 impl Opcode {
-    pub fn shape(self) -> Shape {
-        self.facts().0
-    }
-
-    pub fn flags(self) -> &'static [K] {
-        self.facts().1
-    }
-
-    pub fn versions(self) -> Versions {
-        self.facts().2
-    }
-
-    /// The versions that have this opcode as a constant expression, if any does.
-    pub fn constant_versions(self) -> Option<Versions> {
-        self.facts().3
-    }
-
     /// The table lists the terminators first.
     pub fn is_terminator(self) -> bool {
         self as u8 <= Opcode::Unreachable as u8
@@ -70,7 +53,15 @@ impl Opcode {
 }
 
 // Operands, flags, versions as an instruction, versions as a constant expression.
-word_table!(Opcode: (Shape, &'static [K], Versions, Option<Versions>) {
+word_table! {
+    Opcode {
+        pub shape: Shape,
+        pub flags: &'static [K],
+        pub versions: Versions,
+        /// The versions that have this opcode as a constant expression, if any does.
+        pub constant_versions: Option<Versions>,
+    }
+
     Ret "ret" (Shape::Return, &[], ALWAYS, None)
         "Leaves the function, with a value unless it returns `void`.";
     Br "br" (Shape::Branch, &[], ALWAYS, None)
@@ -203,4 +194,4 @@ word_table!(Opcode: (Shape, &'static [K], Versions, Option<Versions>) {
         "Starts one handler of a `catchswitch`.";
     CleanupPad "cleanuppad" (Shape::Pad, &[], ALWAYS, None)
         "Starts cleanup code that runs during unwinding.";
-});
+}

@@ -309,9 +309,8 @@ pub(super) fn operand_start(place: &Place) -> Option<(usize, Option<Opcode>)> {
 
 pub(super) fn takes_type(place: &Place) -> bool {
     let is_loose = |it: &Reading| {
-        ast::Attribute::cast(it.parent())
-            .and_then(ast::Attribute::head)
-            .is_some_and(|head| !ARGUMENTS[1].0.contains(&head.text()) && head.text() != "range")
+        let head = ast::Attribute::cast(it.parent()).and_then(ast::Attribute::head);
+        head.is_some_and(|head| !matches!(head.word(), Word::Attribute(attribute) if attribute.takes_type()))
     };
     let is_taken = place.trial("i1", |it| {
         (!is_loose(&it)

@@ -1,10 +1,11 @@
 //! Compiles a module with `opt` and `llc`.
 
 use super::{Tools, invocation, printed};
+use crate::failure::Failure;
+use crate::input::Payload;
 use crate::machine::Machine;
 use crate::process::Reply;
-use crate::protocol::{CompileOptions, Compiled, Emit, LlcRun, Optimization, Target, TargetOptions, Verdict};
-use crate::supervisor::{Failure, Payload};
+use crate::protocol::{CompileOptions, Compiled, Emit, LlcRun, Target, TargetOptions, Verdict};
 
 /// One run of a program, which takes the output of the run before.
 type Stage = (&'static str, Vec<String>);
@@ -77,7 +78,7 @@ impl Tools<'_> {
     }
 
     fn is_valid(&self, module: &String) -> Result<bool, Failure> {
-        Ok(matches!(self.check(Payload::Text(module))?.0, Verdict::Parsed(findings) if findings.errors.is_empty()))
+        Ok(matches!(self.check(Payload::Text(module))?.value, Verdict::Parsed(findings) if findings.errors.is_empty()))
     }
 
     /// An attribute cannot say `native`.
@@ -122,8 +123,10 @@ fn pass_stages(options: &CompileOptions, machine: &[String], major: u32, may_add
     let mut stages = Vec::new();
     for (index, pipeline) in passes.iter().enumerate() {
         let mut arguments = machine.to_vec();
-        let level = options.optimization.filter(|_| index == 0 && major >= 18 && may_add_attributes);
-        let attributes = level.map_or(&[][..], Optimization::attributes);
+        let attributes = match options.optimization {
+            Some(level) if index == 0 && major >= 18 && may_add_attributes => level.attributes(),
+            _ => &[],
+        };
         arguments.extend(attributes.iter().map(|name| format!("-force-attribute={name}")));
         arguments.push(format!("-passes={}{pipeline}", if attributes.is_empty() { "" } else { "forceattrs," }));
         let is_text = options.emit == Emit::Text && index + 1 == passes.len();

@@ -4,8 +4,9 @@ use std::io::{self, Read, Seek, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use crate::process::{MAX_STDERR, POLL_INTERVAL, end};
-use crate::supervisor::{Failure, Payload};
+use crate::failure::Failure;
+use crate::input::Payload;
+use crate::process::{MAX_STDERR, POLL_INTERVAL, kill_and_wait};
 
 /// What a program prints when it crashes, after its own last words.
 const CRASH_REPORT: &str = "PLEASE submit a bug report";
@@ -46,8 +47,12 @@ pub(super) fn invoke(
     }
     let mut stderr = loop {
         match closed.recv_timeout(POLL_INTERVAL) {
-            Err(RecvTimeoutError::Timeout) => should_stop().map_or(Ok(()), Err).inspect_err(|_| _ = end(&mut child))?,
+            Err(RecvTimeoutError::Timeout) => {}
             result => break result.unwrap_or_default(),
+        }
+        if let Some(failure) = should_stop() {
+            _ = kill_and_wait(&mut child);
+            return Err(failure);
         }
     };
     stderr.truncate(stderr.find(CRASH_REPORT).unwrap_or(stderr.len()));
@@ -78,7 +83,7 @@ impl Finished {
     }
 
     pub fn failure(self) -> Failure {
-        Failure::Crashed { status: self.status.to_string(), stderr: self.stderr }
+        Failure::crashed(self.status, self.stderr)
     }
 
     pub fn errors(&self) -> Vec<String> {

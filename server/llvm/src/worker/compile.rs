@@ -1,7 +1,7 @@
 //! Verifies, optimises and emits a module.
 
+use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_void};
-use std::sync::{Mutex, PoisonError};
 
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
@@ -18,22 +18,25 @@ use super::{check, constructors, inspect, target};
 use crate::machine::{Machine, PROCESSOR_ATTRIBUTES};
 use crate::protocol::{CompileOptions, Compiled, Emit, ForLlc, Optimization, Translated, Verdict};
 
-/// What LLVM has reported during this job, and whether each is an error.
-static REPORTS: Mutex<Vec<(bool, String)>> = Mutex::new(Vec::new());
+thread_local! {
+    /// What LLVM has reported during this job. It does so on the job's thread.
+    static ERRORS: RefCell<Vec<String>> = RefCell::default();
+    static WARNINGS: RefCell<Vec<String>> = RefCell::default();
+}
 
 /// Without a handler, an error during code generation exits the process.
-extern "C" fn collect(diagnostic: LLVMDiagnosticInfoRef, _: *mut c_void) {
+extern "C" fn collect_report(diagnostic: LLVMDiagnosticInfoRef, _: *mut c_void) {
     // SAFETY: LLVM passes a live diagnostic, and the description is ours to free.
     unsafe {
-        let is_error = match LLVMGetDiagInfoSeverity(diagnostic) {
-            LLVMDiagnosticSeverity::LLVMDSError => true,
-            LLVMDiagnosticSeverity::LLVMDSWarning => false,
+        let reports = match LLVMGetDiagInfoSeverity(diagnostic) {
+            LLVMDiagnosticSeverity::LLVMDSError => &ERRORS,
+            LLVMDiagnosticSeverity::LLVMDSWarning => &WARNINGS,
             _ => return,
         };
         let description = LLVMGetDiagInfoDescription(diagnostic);
         let text = CStr::from_ptr(description).to_string_lossy().trim_end().to_owned();
         LLVMDisposeMessage(description);
-        REPORTS.lock().unwrap_or_else(PoisonError::into_inner).push((is_error, text));
+        reports.with_borrow_mut(|reports| reports.push(text));
     }
 }
 
@@ -62,15 +65,12 @@ pub(super) fn with_reports<T>(
     work: impl FnOnce() -> Result<T, String>,
 ) -> (Compiled, Option<T>) {
     // SAFETY: the handler uses no context pointer.
-    unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(collect), std::ptr::null_mut()) };
+    unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(collect_report), std::ptr::null_mut()) };
     let output = work();
-
-    let reports = std::mem::take(&mut *REPORTS.lock().unwrap_or_else(PoisonError::into_inner));
-    let texts =
-        |errors: bool| reports.iter().filter(|report| report.0 == errors).map(|report| report.1.clone()).collect();
+    let (errors, warnings) = (ERRORS.take(), WARNINGS.take());
     match output {
-        _ if reports.iter().any(|report| report.0) => (Compiled::Failed(texts(true)), None),
-        Ok(output) => (Compiled::Done { has_findings, warnings: texts(false) }, Some(output)),
+        _ if !errors.is_empty() => (Compiled::Failed(errors), None),
+        Ok(output) => (Compiled::Done { has_findings, warnings }, Some(output)),
         Err(reason) => (Compiled::Refused(reason), None),
     }
 }
@@ -200,7 +200,10 @@ fn prefer_size(context: &Context, module: &Module, names: &[&str]) {
         let has = |name| {
             function.get_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name)).is_some()
         };
-        for name in names.iter().filter(|_| !has("optnone") && !has("optdebug")) {
+        if has("optnone") || has("optdebug") {
+            continue;
+        }
+        for name in names {
             let attribute = context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
             function.add_attribute(AttributeLoc::Function, attribute);
         }

@@ -27,9 +27,11 @@ pub(super) fn declaration(context: &Context, text: Vec<u8>, name: &str) -> Optio
     let intrinsic = Intrinsic::find(name)?;
     // The parser gives an overloaded intrinsic the suffixes that its types call for.
     let module = check::parse(context, if intrinsic.is_overloaded() { &text } else { b"" }, "ir").ok()?;
-    let function = match intrinsic.is_overloaded() {
-        true => module.get_first_function().filter(|_| module.verify().is_ok())?,
-        false => intrinsic.get_declaration(&module, &[])?,
+    let function = if intrinsic.is_overloaded() {
+        module.verify().ok()?;
+        module.get_first_function()?
+    } else {
+        intrinsic.get_declaration(&module, &[])?
     };
     Declaration::from_printed(&function.print_to_string().to_string())
 }

@@ -48,6 +48,17 @@ pub(super) fn set_option(option: &str) {
     unsafe { LLVMParseCommandLineOptions(2, arguments.as_mut_ptr().cast(), c"".as_ptr().cast_mut().cast()) };
 }
 
+/// Ends the process without LLVM's static destructors, which a job on another thread may still need.
+pub(super) fn exit() -> ! {
+    #[cfg(unix)]
+    // SAFETY: `_exit` has no preconditions.
+    unsafe {
+        libc::_exit(0)
+    }
+    #[cfg(not(unix))]
+    std::process::exit(0)
+}
+
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
         #[unsafe(no_mangle)]
@@ -62,7 +73,7 @@ macro_rules! forward {
 
 fn missing(name: &str) -> ! {
     eprintln!("this library has no function {name}");
-    super::exit()
+    exit()
 }
 
 /// Any pointer or handle.
