@@ -89,9 +89,11 @@ impl Cfg {
     }
 
     /// The point from which an instruction's result exists.
-    pub fn birth(&self, function: &Function, local: &Local) -> Point {
-        let ends_block = function.blocks[local.block].terminator == Some(local.statement);
-        self.returned[local.block].filter(|_| ends_block).unwrap_or(Point::new(local.block))
+    pub fn definition_point(&self, function: &Function, local: &Local) -> Point {
+        match self.returned[local.block] {
+            Some(returned) if function.blocks[local.block].terminator == Some(local.statement) => returned,
+            _ => Point::new(local.block),
+        }
     }
 
     /// The last point on the way from one block to the next.
@@ -127,7 +129,9 @@ impl Cfg {
 fn number_dominator_tree(graph: &DiGraph<usize, ()>) -> Vec<Option<(u32, u32)>> {
     let mut children = vec![Vec::new(); graph.node_count()];
     for (point, dominator) in dominators::immediate_dominators(graph).into_iter().enumerate() {
-        dominator.inspect(|&dominator| children[dominator].push(point));
+        if let Some(dominator) = dominator {
+            children[dominator].push(point);
+        }
     }
     let mut subtrees = vec![None; graph.node_count()];
     let (mut stack, mut number) = (vec![0], 0);

@@ -31,12 +31,25 @@ mod fixture;
 
 use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, TextRange, Token, ast};
 
-use crate::body::{Instruction, Operand, SourceMap};
+use crate::body::{Instruction, SourceMap};
 use crate::cfg::Cfg;
 use crate::db::Db;
 use crate::diagnostic::Diagnostic;
 use crate::function::Function;
 use crate::imports::Imports;
+
+/// For the whole tree of a chunk.
+const TREE_CHECKS: &[fn(&mut Checker, &Parse)] = &[syntax::check, undefined::check];
+
+type NodeCheck = fn(&mut Checker, Node, NodeContext);
+
+/// For each syntax node of a kind, wherever in an item it stands.
+const NODE_CHECKS: &[(Kind, NodeCheck)] = &[
+    (Kind::Attribute, spelling::attribute),
+    (Kind::TypedPointerType, obsolete::pointer_to_ptr),
+    (Kind::Operand, values::standalone_operand),
+    (Kind::MetadataNode, subprograms::check),
+];
 
 /// For instructions and constant expressions. The first to find an error ends the list.
 const INSTRUCTION_CHECKS: &[fn(&mut Checker, &Instruction, &SourceMap)] = &[
@@ -70,16 +83,24 @@ pub(crate) struct Checker<'a> {
     steps: u32,
 }
 
+/// What a check of one syntax node knows of the nodes around it.
+#[derive(Clone, Copy)]
+struct NodeContext<'a> {
+    parent: Node<'a>,
+    /// The operands here are checked with the instruction, global or operand around them, or are in broken text.
+    skips_operands: bool,
+}
+
 /// A word or a number, and where it is written.
 #[derive(Clone, Copy)]
-struct Written<'a> {
+struct SpannedText<'a> {
     text: &'a str,
     range: TextRange,
 }
 
-impl<'a> From<Token<'a>> for Written<'a> {
+impl<'a> From<Token<'a>> for SpannedText<'a> {
     fn from(token: Token<'a>) -> Self {
-        Written { text: token.text(), range: token.range() }
+        SpannedText { text: token.text(), range: token.range() }
     }
 }
 
@@ -114,8 +135,9 @@ impl<'a> Checker<'a> {
 }
 
 pub(crate) fn tree(checker: &mut Checker, tree: &Parse) {
-    syntax::check(checker, tree);
-    undefined::check(checker, tree.root());
+    for check in TREE_CHECKS {
+        check(checker, tree);
+    }
 }
 
 /// Everything in an item but its instructions' operands.
@@ -123,29 +145,22 @@ pub(crate) fn item(checker: &mut Checker, node: Node) {
     if let Some(global) = ast::GlobalDef::cast(node).filter(|global| !global.is_broken()) {
         values::initializer(checker, global);
     }
-    walk(checker, node, false);
+    check_nodes_below(checker, NodeContext { parent: node, skips_operands: false });
 }
 
-fn walk(checker: &mut Checker, parent: Node, values_are_checked: bool) {
-    let values_are_checked =
-        values_are_checked || matches!(parent.kind(), Kind::Instruction | Kind::GlobalDef) || parent.is_broken();
+fn check_nodes_below(checker: &mut Checker, mut context: NodeContext) {
+    let parent = context.parent;
+    context.skips_operands = context.skips_operands
+        || matches!(parent.kind(), Kind::Instruction | Kind::GlobalDef | Kind::Operand)
+        || parent.is_broken();
     checker.step();
-    for node in parent.nodes() {
-        match node.kind() {
-            Kind::Attribute if !parent.is_broken() => spelling::attribute(checker, ast::Attribute(node)),
-            Kind::TypedPointerType if parent.kind() != Kind::TypedPointerType => {
-                obsolete::pointer_to_ptr(checker, node);
+    for node in parent.nodes().filter(|node| node.kind() != Kind::Definition) {
+        for &(kind, check) in NODE_CHECKS {
+            if node.kind() == kind {
+                check(checker, node, context);
             }
-            Kind::Operand if !values_are_checked => {
-                let mut source = SourceMap::default();
-                let operand = Operand::lower(ast::Operand(node), checker.imports, &mut source);
-                values::check(checker, &operand, &source);
-            }
-            Kind::MetadataNode if !parent.is_broken() => subprograms::check(checker, ast::MetadataNode(node)),
-            Kind::Definition => continue,
-            _ => {}
         }
-        walk(checker, node, values_are_checked || node.kind() == Kind::Operand);
+        check_nodes_below(checker, NodeContext { parent: node, ..context });
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ll_syntax::{Boundary, Item, Kind, Lexeme, Scanner, TextRange, TextSize};
 
-/// A chunk to be, within the scanned text.
+/// A range of the scanned text that will become a chunk.
 pub struct Piece {
     pub range: Range<usize>,
     /// With ranges relative to the piece.
@@ -34,8 +34,9 @@ pub fn pieces<'a>(
                 Boundary::Item { item, next } => (item, next, start),
                 Boundary::Statement { item, next } => (item, next, item.range.start().into()),
             };
-            if let Some((end, reach)) =
-                possible_end.filter(|_| !item.is_body() && usize::from(item.range.len()) >= size)
+            if let Some((end, reach)) = possible_end
+                && !item.is_body()
+                && usize::from(item.range.len()) >= size
             {
                 (next_start, held) = (Some(end), Some(boundary));
                 return Some(Piece { range: start..end, items, continues: false, reach });
@@ -59,7 +60,7 @@ pub fn pieces<'a>(
     })
 }
 
-/// Whether a string closes depends on the rest of its last line, so lines stay whole.
+/// A cut is made only at the start of a line, because the lexer reads the rest of a line to tell whether a string closes.
 fn starts_line(text: &str, token: Lexeme) -> bool {
     token.kind != Kind::Eof && text[..token.start as usize].trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
 }

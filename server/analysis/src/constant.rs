@@ -79,7 +79,8 @@ pub fn signed(value: &BigUint, bits: u32) -> BigInt {
 pub fn parse_double(text: &str) -> Option<f64> {
     match text.strip_prefix("0x") {
         Some(hex) => u64::from_str_radix(hex, 16).ok().map(f64::from_bits),
-        None => text.parse().ok().filter(|_| text.contains('.')),
+        None if text.contains('.') => text.parse().ok(),
+        None => None,
     }
 }
 
@@ -157,7 +158,10 @@ impl Constant {
         let Constant::Bits(bits) = self else { return None };
         let bits: u128 = bits.try_into().ok()?;
         let double = |bits| f64::from_bits(bits as u64);
-        match ty.scalar_bits().filter(|_| ty.is_float())? {
+        if !ty.is_float() {
+            return None;
+        }
+        match ty.scalar_bits()? {
             ..=32 => {
                 Some(format!("{:?}", f32::from_bits(convert_float(bits, ty, &Type::Keyword(Keyword::Float))?.0 as u32)))
             }

@@ -13,7 +13,7 @@ use crate::symbols::SymbolTable;
 #[salsa::input(debug)]
 pub struct Chunk {
     #[returns(ref)]
-    pub(crate) source: Source,
+    pub(crate) contents: ChunkContents,
     /// The chunk in which this one's last function goes on.
     #[returns(copy)]
     pub(crate) continuation: Option<Chunk>,
@@ -21,8 +21,9 @@ pub struct Chunk {
     pub(crate) module: Module,
 }
 
+/// A chunk's text, and the items that the scanner has found in it.
 #[derive(Debug, Default)]
-pub struct Source {
+pub struct ChunkContents {
     /// Shares its leaves with the document's rope.
     pub text: Rope,
     pub items: Box<[Item]>,
@@ -34,7 +35,7 @@ pub struct Source {
     pub is_read: AtomicBool,
 }
 
-impl Source {
+impl ChunkContents {
     pub fn len(&self) -> TextSize {
         TextSize::new(self.text.len_bytes() as u32)
     }
@@ -113,16 +114,16 @@ impl salsa::Database for Database {}
 #[salsa::db]
 impl Db for Database {
     fn tree(&self, chunk: Chunk) -> Arc<Parse> {
-        let source = chunk.source(self);
+        let contents = chunk.contents(self);
         let trees = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(recent) = trees().iter().find(|recent| recent.stamp == source.stamp) {
+        if let Some(recent) = trees().iter().find(|recent| recent.stamp == contents.stamp) {
             return recent.tree.clone();
         }
-        let (text, poll) = (String::from(&source.text), || salsa::Database::unwind_if_revision_cancelled(self));
-        let tree = Arc::new(ll_syntax::parse_chunk(&text, &source.items, source.continues, &poll));
+        let (text, poll) = (String::from(&contents.text), || salsa::Database::unwind_if_revision_cancelled(self));
+        let tree = Arc::new(ll_syntax::parse_chunk(&text, &contents.items, contents.continues, &poll));
         let builder = thread::current().id();
         let mut trees = trees();
-        trees.insert(0, RecentTree { stamp: source.stamp, tree: tree.clone(), builder });
+        trees.insert(0, RecentTree { stamp: contents.stamp, tree: tree.clone(), builder });
         // A thread's trees share tokens, so freeing them on another thread makes both wait on the reference counts.
         let mut own = trees.iter().enumerate().filter(|(_, recent)| recent.builder == builder);
         let oldest = own.nth(RECENT_TREES_PER_THREAD).map_or(RECENT_TREES, |(index, _)| index);

@@ -21,7 +21,7 @@ pub fn demangle(name: &Name) -> Option<String> {
     let mut text = Bounded(String::new());
     // Rust's older scheme is Itanium's with a hash at the end.
     let is_rust = symbol.starts_with("_R") || (symbol.starts_with("_ZN") && symbol.contains("17h"));
-    if let Some(rust) = rustc_demangle::try_demangle(symbol).ok().filter(|_| is_rust) {
+    if is_rust && let Ok(rust) = rustc_demangle::try_demangle(symbol) {
         _ = write!(text, "{rust:#}");
     } else if symbol.starts_with('?') {
         text.0 = msvc_demangler::demangle(symbol, msvc_demangler::DemangleFlags::llvm()).ok()?;
@@ -29,7 +29,7 @@ pub fn demangle(name: &Name) -> Option<String> {
         let (itanium, _) = cpp_demangle::Symbol::with_tail(symbol.as_bytes()).ok()?;
         _ = itanium.structured_demangle(&mut text, &Default::default());
     }
-    Some(text.0).filter(|text| !text.is_empty())
+    if text.0.is_empty() { None } else { Some(text.0) }
 }
 
 #[cfg(test)]

@@ -9,13 +9,31 @@ use ropey::Rope;
 use salsa::{Database as _, Setter};
 
 use crate::chunking::{Piece, pieces};
-use crate::db::{Chunk, Database, Module, Source};
+use crate::db::{Chunk, ChunkContents, Database, Module};
 use crate::sections::{self, Content, Section, SectionKind};
-use crate::snapshot::{Layout, Snapshot};
+use crate::snapshot::{Snapshot, TextState};
 use crate::symbols::{Definitions, SymbolTable};
 
 /// Offsets have 32 bits.
 pub const MAX_FILE_SIZE: usize = 2 << 30;
+
+/// Opens a function `@.` and its entry block `.`.
+const LOOP_DUMP_HEADER: &str = "define void @.(){.:";
+
+/// A loop pass dumps only the loop's blocks, and blocks parse only inside a function. So in the section's private copy
+/// of the text, a function header overwrites the heading. It is padded with spaces to the heading's length, so that
+/// every offset below stays that of the real text:
+///
+/// ```text
+/// ; *** IR Dump After LICMPass on loop ***      define void @.(){.:
+/// loop:                                     =>  loop:
+///   br label %loop                                br label %loop
+/// ```
+fn overwrite_with_header(text: &mut Rope, heading: TextRange) {
+    let [start, end] = [heading.start(), heading.end()].map(|offset| text.byte_to_char(offset.into()));
+    text.remove(start..end);
+    text.insert(start, &format!("{LOOP_DUMP_HEADER:width$}", width = usize::from(heading.len())));
+}
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -38,6 +56,7 @@ pub struct Document {
     lookaheads: Vec<usize>,
     /// Salsa never frees an input, so those of deleted text are used again.
     spare: Vec<Chunk>,
+    /// How many texts the chunks have had so far. Each new one takes the next number as its stamp.
     stamps: u64,
     /// Every line that looks like the heading of a section.
     headings: Vec<Section>,
@@ -78,23 +97,18 @@ impl Document {
         } else {
             rayon::join(|| cut().into_par_iter().map(scan).collect(), whole)
         };
-        let mut document = Document::of(Layout { text: rope, ..Layout::default() }, scanned, options);
+        let mut document = Document::of(TextState { text: rope, ..TextState::default() }, scanned, options);
         document.set_headings(headings);
         document
     }
 
     /// A section as a module of its own. It is never edited: the next version of the text makes a new one.
     pub(crate) fn section(whole: &Snapshot, section: &Section) -> Snapshot {
-        /// Takes the place of the heading over a loop's blocks, which is always longer.
-        const HEADER: &str = "define void @.(){.:";
         let (mut rope, content) = (whole.text().clone(), section.content(whole.text()));
         let range = match content {
             Content::Other => TextRange::empty(section.range.start()),
-            Content::Blocks if section.heading.len() >= TextSize::of(HEADER) => {
-                let [start, end] =
-                    [section.heading.start(), section.heading.end()].map(|it| rope.byte_to_char(it.into()));
-                rope.remove(start..end);
-                rope.insert(start, &format!("{HEADER:0$}", usize::from(section.heading.len())));
+            Content::Blocks if section.heading.len() >= TextSize::of(LOOP_DUMP_HEADER) => {
+                overwrite_with_header(&mut rope, section.heading);
                 section.whole()
             }
             _ => section.range,
@@ -107,14 +121,19 @@ impl Document {
         let options = Options { llvm: whole.llvm(), ..Options::default() };
         let pieces = pieces(&text, false, options.chunk_size, |_| false);
         let scanned = pieces.map(|piece| Scanned::new(piece, &text, range.start().into())).collect();
-        Document::of(Layout { text: rope, part: Some((range, content)), ..Layout::default() }, scanned, options).current
+        Document::of(
+            TextState { text: rope, section: Some((range, content)), ..TextState::default() },
+            scanned,
+            options,
+        )
+        .current
     }
 
-    fn of(layout: Layout, scanned: Vec<Scanned>, options: Options) -> Document {
+    fn of(state: TextState, scanned: Vec<Scanned>, options: Options) -> Document {
         let db = Database::new();
         let module = Module::new(&db, SymbolTable::default(), Vec::new(), options.llvm);
         let mut document = Document {
-            current: Snapshot { db, module, layout: Arc::new(layout) },
+            current: Snapshot { db, module, state: Arc::new(state) },
             chunk_size: options.chunk_size,
             lookaheads: Vec::new(),
             spare: Vec::new(),
@@ -126,8 +145,8 @@ impl Document {
     }
 
     fn set_headings(&mut self, headings: Vec<Section>) {
-        let layout = Arc::make_mut(&mut self.current.layout);
-        (layout.sections, layout.recent_modules) = (sections::sections(&layout.text, &headings), Arc::default());
+        let state = Arc::make_mut(&mut self.current.state);
+        (state.sections, state.recent_modules) = (sections::sections(&state.text, &headings), Arc::default());
         self.headings = headings;
     }
 
@@ -153,7 +172,7 @@ impl Document {
     pub fn set_llvm(&mut self, version: Option<u32>) {
         if self.llvm() != version {
             self.current.module.set_llvm(&mut self.current.db).to(version);
-            Arc::make_mut(&mut self.current.layout).recent_modules = Arc::default();
+            Arc::make_mut(&mut self.current.state).recent_modules = Arc::default();
         }
     }
 
@@ -164,12 +183,12 @@ impl Document {
         let reaches_edit = |index: &usize| self.chunk_end(*index) + self.lookaheads[*index] > start;
         let first = (0..self.lookaheads.len()).find(reaches_edit).unwrap_or(0);
 
-        let layout = Arc::make_mut(&mut self.current.layout);
-        let characters = layout.text.byte_to_char(start)..layout.text.byte_to_char(end);
-        layout.text.remove(characters.clone());
-        layout.text.insert(characters.start, replacement);
+        let state = Arc::make_mut(&mut self.current.state);
+        let characters = state.text.byte_to_char(start)..state.text.byte_to_char(end);
+        state.text.remove(characters.clone());
+        state.text.insert(characters.start, replacement);
         // Cuts inside the replaced text collapse onto its start, where a rescan cannot stop.
-        for cut in layout.starts[first + 1..].iter_mut().filter(|cut| **cut > range.start()) {
+        for cut in state.starts[first + 1..].iter_mut().filter(|cut| **cut > range.start()) {
             *cut = if *cut > range.end() { *cut - range.len() + TextSize::of(replacement) } else { range.start() };
         }
 
@@ -181,19 +200,20 @@ impl Document {
             if let Some((last, scanned)) = self.rescan(first, window_end, edit_end) {
                 return self.replace_chunks(first..last, scanned);
             }
-            window_end += 3 * (window_end - usize::from(self.layout.starts[first]));
+            window_end += 3 * (window_end - usize::from(self.state.starts[first]));
         }
     }
 
     fn chunk_end(&self, index: usize) -> usize {
-        self.layout.starts.get(index + 1).map_or(self.text().len_bytes(), |&start| start.into())
+        self.state.starts.get(index + 1).map_or(self.text().len_bytes(), |&start| start.into())
     }
 
-    /// Scans from chunk `first` until a cut after the edit is one that was there before, from where on nothing has
-    /// changed. Returns the index of the chunk at that cut, or nothing if the window was too small to tell.
+    /// Cuts the edited text into chunks again, from chunk `first` on. It stops at the first cut after the edit that was
+    /// a cut before too, since all later chunks are then unchanged. Returns the index of the old chunk that starts there
+    /// and the new pieces before it, or `None` if it has to read past `window_end` to find such a cut.
     fn rescan(&self, first: usize, window_end: usize, edit_end: usize) -> Option<(usize, Vec<Scanned>)> {
-        let starts = &self.layout.starts;
-        let starts_in_body = |index: usize| self.chunks()[index].source(&self.db).starts_in_body();
+        let starts = &self.state.starts;
+        let starts_in_body = |index: usize| self.chunks()[index].contents(&self.db).starts_in_body();
         let from = usize::from(starts[first]);
         let to = self.text().char_to_byte(self.text().byte_to_char(window_end.min(self.text().len_bytes())));
         let window = String::from(self.text().byte_slice(from..to));
@@ -207,7 +227,10 @@ impl Document {
             }
             let (end, continues) = (from + piece.range.end, piece.continues);
             scanned.push(Scanned::new(piece, &window, from));
-            if let Some(next) = old_cut(end).filter(|&next| end > edit_end && starts_in_body(next) == continues) {
+            if end > edit_end
+                && let Some(next) = old_cut(end)
+                && starts_in_body(next) == continues
+            {
                 return Some((next, scanned));
             }
         }
@@ -223,14 +246,14 @@ impl Document {
 
         let mut new = old.clone();
         new.resize_with(scanned.len(), || {
-            self.spare.pop().unwrap_or_else(|| Chunk::new(&self.current.db, Source::default(), None, module))
+            self.spare.pop().unwrap_or_else(|| Chunk::new(&self.current.db, ChunkContents::default(), None, module))
         });
         for &unused in old.iter().skip(new.len()) {
-            unused.set_source(&mut self.current.db).to(Source::default());
+            unused.set_contents(&mut self.current.db).to(ChunkContents::default());
             self.spare.push(unused);
         }
         let starts = scanned.iter().map(|new| TextSize::new(new.piece.range.start as u32));
-        Arc::make_mut(&mut self.current.layout).starts.splice(replaced.clone(), starts);
+        Arc::make_mut(&mut self.current.state).starts.splice(replaced.clone(), starts);
         self.lookaheads.splice(replaced.clone(), scanned.iter().map(|new| new.piece.reach - new.piece.range.end));
 
         let mut new_definitions = Vec::with_capacity(new.len());
@@ -260,21 +283,22 @@ impl Document {
     }
 
     fn definitions_in(&self, chunk: Chunk) -> Definitions {
-        let source = chunk.source(&self.db);
-        self.module.symbols(&self.db).definitions_in(chunk, &String::from(&source.text), &source.items)
+        let contents = chunk.contents(&self.db);
+        self.module.symbols(&self.db).definitions_in(chunk, &String::from(&contents.text), &contents.items)
     }
 
     fn fill(&mut self, chunk: Chunk, piece: Piece, next: Option<Chunk>) {
-        let text = self.current.layout.text.byte_slice(piece.range);
+        let text = self.current.state.text.byte_slice(piece.range);
         let db = &mut self.current.db;
-        let old = chunk.source(db);
+        let old = chunk.contents(db);
         if old.stamp == 0 || old.continues != piece.continues || *old.items != *piece.items || old.text != text {
             self.stamps += 1;
             let (text, items) = (text.into(), piece.items.into());
-            let source = Source { text, items, continues: piece.continues, stamp: self.stamps, is_read: false.into() };
-            chunk.set_source(db).to(source);
+            let contents =
+                ChunkContents { text, items, continues: piece.continues, stamp: self.stamps, is_read: false.into() };
+            chunk.set_contents(db).to(contents);
         }
-        let continuation = next.filter(|_| piece.continues);
+        let continuation = if piece.continues { next } else { None };
         if chunk.continuation(db) != continuation {
             chunk.set_continuation(db).to(continuation);
         }

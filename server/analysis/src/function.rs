@@ -6,10 +6,11 @@ use ll_syntax::{Name, Opcode, TextRange, TextSize};
 
 use crate::db::Db;
 use crate::name_map::NameMap;
-use crate::statement::{Header, Part, Statement, StatementKind, Use};
+use crate::statement::{FunctionPart, Header, Statement, StatementKind, Use};
 use crate::ty::Type;
 
-/// A statement of some part, and how far that part's offsets are shifted.
+/// A statement at its place in the document. Its own ranges, and those of its uses, are relative to its chunk: adding
+/// `shift` makes them the document's.
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
     pub statement: &'a Statement,
@@ -78,7 +79,7 @@ pub(crate) enum Clash {
 }
 
 pub struct Function<'a> {
-    pub(crate) parts: Vec<(TextSize, &'a Part)>,
+    pub(crate) parts: Vec<(TextSize, &'a FunctionPart)>,
     pub statements: Vec<Placed<'a>>,
     pub locals: Vec<Local>,
     pub blocks: Vec<Block>,
@@ -88,7 +89,7 @@ pub struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    pub(crate) fn new(db: &dyn Db, parts: Vec<(TextSize, &'a Part)>) -> Self {
+    pub(crate) fn new(db: &dyn Db, parts: Vec<(TextSize, &'a FunctionPart)>) -> Self {
         let mut statements = Vec::with_capacity(parts.iter().map(|(_, part)| part.statements().len()).sum());
         for &(shift, part) in &parts {
             statements.extend(part.statements().map(|(statement, uses)| Placed { statement, uses, shift }));

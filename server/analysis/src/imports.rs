@@ -11,7 +11,7 @@ use ll_syntax::{Element, Keyword, Kind, MAX_NESTING, Name, Namespace, Node, Symb
 use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
-use crate::db::{Chunk, Db, Source};
+use crate::db::{Chunk, ChunkContents, Db};
 use crate::name_map::NameMap;
 use crate::signature::{GlobalSignature, Signature};
 use crate::symbols::SymbolTable;
@@ -88,39 +88,42 @@ pub(crate) fn uses(db: &dyn Db, chunk: Chunk) -> Uses {
     let groups = named.chunk_by(|a, b| a.0 == b.0);
     let others = groups.clone().map(|group| group[0].0.clone()).collect();
     let places = groups.zip(0..).flat_map(|(group, index)| group.iter().map(move |it| (index, it.1))).collect();
-    chunk.source(db).is_read.store(true, Relaxed);
+    chunk.contents(db).is_read.store(true, Relaxed);
     Uses { metadata: metadata.into(), others, places, has_foreign_labels: tree.has_foreign_labels }
 }
 
-/// Right after opening, a search of the text spares most chunks their parse.
-pub(crate) struct Sieve {
+/// Listing a chunk's uses needs its parse, and right after opening no chunk has been parsed. A plain search of the text
+/// for the name rules out most chunks far more quickly.
+pub(crate) struct NamePrefilter {
     name: Finder<'static>,
     text: Vec<u8>,
 }
 
-impl Sieve {
-    pub fn new(symbol: &Symbol) -> Sieve {
-        Sieve { name: Finder::new(symbol.name.to_string().trim_matches('"')).into_owned(), text: Vec::new() }
+impl NamePrefilter {
+    pub fn new(symbol: &Symbol) -> NamePrefilter {
+        NamePrefilter { name: Finder::new(symbol.name.to_string().trim_matches('"')).into_owned(), text: Vec::new() }
     }
 
-    pub fn may_use(&mut self, source: &Source) -> bool {
-        source.is_read.load(Relaxed) || {
-            self.text.clear();
-            source.text.chunks().for_each(|leaf| self.text.extend_from_slice(leaf.as_bytes()));
-            // Only an escape can hide a name.
-            memchr::memchr(b'\\', &self.text).or_else(|| self.name.find(&self.text)).is_some()
+    pub fn may_use(&mut self, contents: &ChunkContents) -> bool {
+        // The list of its uses is already made, and asking that is quicker than a search.
+        if contents.is_read.load(Relaxed) {
+            return true;
         }
+        self.text.clear();
+        contents.text.chunks().for_each(|leaf| self.text.extend_from_slice(leaf.as_bytes()));
+        // With an escape, the name may be spelt in another way: `@"\66"` is `@f`.
+        memchr::memchr(b'\\', &self.text).is_some() || self.name.find(&self.text).is_some()
     }
 }
 
 /// Visits the uses of a symbol in a chunk, in order.
 pub(crate) fn for_each_use(db: &dyn Db, chunk: Chunk, symbol: &Symbol, mut visit: impl FnMut(TextRange)) {
-    let source = chunk.source(db);
+    let contents = chunk.contents(db);
     let uses = uses(db, chunk);
     if let (Namespace::Metadata, Name::Number(number)) = (symbol.namespace, &symbol.name) {
         if uses.metadata.binary_search(number).is_ok() {
-            let text = String::from(&source.text);
-            let is_defined = |start| source.items.binary_search_by_key(&start, |item| item.name.start()).is_ok();
+            let text = String::from(&contents.text);
+            let is_defined = |start| contents.items.binary_search_by_key(&start, |item| item.name.start()).is_ok();
             let ids = ll_syntax::tokens(&text).filter(|it| it.kind == Kind::MetadataId);
             let same = ids.filter(|id| Name::from_token(id.text(&text)) == symbol.name).map(|id| id.range());
             same.filter(|range| !is_defined(range.start())).for_each(visit);
@@ -163,7 +166,9 @@ pub(crate) fn imports(db: &dyn Db, chunk: Chunk) -> Imports {
             ([], _) => _ = imports.missing.insert(symbol.clone()),
             // Nobody knows which of two definitions a use means, so it is checked against neither.
             (&[site], Namespace::Global) if let Some(signature) = table.signature(site) => {
-                signature.global().inspect(|global| named_types(&global.value_type, &mut pending));
+                if let Some(global) = signature.global() {
+                    named_types(&global.value_type, &mut pending);
+                }
                 imports.globals.insert(symbol.name.clone(), signature.clone());
             }
             (_, Namespace::Type) => pending.push(symbol.name.clone()),

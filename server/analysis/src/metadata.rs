@@ -210,11 +210,11 @@ fn value_of_field(field: Node) -> Option<(Metadata, MetadataSource)> {
 /// Parsing one item is much quicker than parsing its chunk, and many locations lead to the same few scopes.
 #[salsa::tracked(returns(clone), lru = 4096)]
 fn node_of_item(db: &dyn Db, chunk: Chunk, item: u32) -> Option<Arc<MetadataNode>> {
-    let source = chunk.source(db);
-    let range = source.items.get(item as usize)?.range;
+    let contents = chunk.contents(db);
+    let range = contents.items.get(item as usize)?.range;
     let end = range.start() + range.len().min(TextSize::new(MAX_NODE_BYTES));
-    let end = source.text.char_to_byte(source.text.byte_to_char(end.into()));
-    let tree = ll_syntax::parse(&String::from(source.text.byte_slice(usize::from(range.start())..end)));
+    let end = contents.text.char_to_byte(contents.text.byte_to_char(end.into()));
+    let tree = ll_syntax::parse(&String::from(contents.text.byte_slice(usize::from(range.start())..end)));
     Some(Arc::new(MetadataNode::defined_by(tree.root().nodes().next()?)?.0))
 }
 

@@ -9,7 +9,7 @@ use crate::demangle::demangle;
 use crate::diagnostic::Diagnostic;
 use crate::function::{Function, LocalKind};
 use crate::imports::{imports, uses};
-use crate::statement::{PackedPart, Part};
+use crate::statement::{FunctionPart, PackedPart};
 use crate::symbols::Site;
 
 #[derive(PartialEq, Eq)]
@@ -21,18 +21,19 @@ struct Checked {
 
 /// Runs every check that needs no other chunk's text.
 fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
-    let (source, imports, tree) = (chunk.source(db), imports(db, chunk), db.tree(chunk));
+    let (contents, imports, tree) = (chunk.contents(db), imports(db, chunk), db.tree(chunk));
     let mut checker = Checker::new(db, imports, chunk.module(db).llvm(db));
     let mut parts = Vec::new();
     checks::tree(&mut checker, &tree);
     for node in tree.root().nodes() {
         checker.item =
-            source.items.partition_point(|item| item.range.start() <= node.range().start()).saturating_sub(1);
+            contents.items.partition_point(|item| item.range.start() <= node.range().start()).saturating_sub(1);
         checks::item(&mut checker, node);
         let Some(function) = ast::Function::cast(node) else { continue };
-        let part =
-            Part::new(function, imports, |instruction, source| checks::instruction(&mut checker, instruction, source));
-        if source.is_partial(checker.item) {
+        let part = FunctionPart::new(function, imports, |instruction, source| {
+            checks::instruction(&mut checker, instruction, source)
+        });
+        if contents.is_partial(checker.item) {
             parts.push((checker.item, PackedPart::new(part)));
         } else {
             checks::function(db, &Function::new(db, vec![(TextSize::new(0), &part)]), &mut checker.diagnostics);
@@ -50,12 +51,12 @@ fn shared_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
 /// The diagnostics of a chunk, and of a function that starts in it and reaches beyond.
 #[salsa::tracked(returns(ref))]
 pub(crate) fn diagnostics(db: &dyn Db, chunk: Chunk) -> Vec<Diagnostic> {
-    let source = chunk.source(db);
-    let is_shared = source.continues || source.starts_in_body();
+    let contents = chunk.contents(db);
+    let is_shared = contents.continues || contents.starts_in_body();
     let mut diagnostics =
         if is_shared { shared_chunk(db, chunk).diagnostics.clone() } else { check_chunk(db, chunk).diagnostics };
-    if source.continues && source.items.last().is_some_and(|item| item.kind == ItemKind::Define) {
-        let site = Site { chunk, item: source.items.len() as u32 - 1 };
+    if contents.continues && contents.items.last().is_some_and(|item| item.kind == ItemKind::Define) {
+        let site = Site { chunk, item: contents.items.len() as u32 - 1 };
         with_function(db, site, TextSize::new(0), None, |function| checks::function(db, function, &mut diagnostics));
     }
     if uses(db, chunk).has_foreign_labels {
@@ -80,17 +81,17 @@ fn labels(db: &dyn Db, chunk: Chunk, item: u32) -> Option<FxHashSet<Name>> {
 /// For each item, its demangled name. Editors ask for the outline after every edit, and C++ is slow to demangle.
 #[salsa::tracked(returns(ref))]
 pub(crate) fn source_names(db: &dyn Db, chunk: Chunk) -> Box<[Option<Box<str>>]> {
-    let source = chunk.source(db);
-    let text = String::from(&source.text);
+    let contents = chunk.contents(db);
+    let text = String::from(&contents.text);
     let name = |item: &ll_syntax::Item| demangle(&Name::from_token(&text[item.name])).map(Into::into);
-    source.items.iter().map(name).collect()
+    contents.items.iter().map(name).collect()
 }
 
 /// The later chunks of the item at `site`. In each, it is the first item.
 pub(crate) fn continuations(db: &dyn Db, site: Site) -> impl Iterator<Item = Chunk> {
     let next = move |site: Site| {
-        let is_last = site.item as usize + 1 == site.chunk.source(db).items.len();
-        site.chunk.continuation(db).filter(|_| is_last)
+        let is_last = site.item as usize + 1 == site.chunk.contents(db).items.len();
+        if is_last { site.chunk.continuation(db) } else { None }
     };
     std::iter::successors(next(site), move |&chunk| next(Site { chunk, item: 0 }))
 }
@@ -104,18 +105,18 @@ pub(crate) fn with_function<T>(
     focus: Option<(TextRange, Option<&Name>)>,
     read: impl FnOnce(&Function) -> T,
 ) -> Option<T> {
-    let (source, index) = (site.chunk.source(db), site.item as usize);
-    if !source.is_partial(index) {
-        let (tree, range) = (db.tree(site.chunk), source.items.get(index)?.range);
+    let (contents, index) = (site.chunk.contents(db), site.item as usize);
+    if !contents.is_partial(index) {
+        let (tree, range) = (db.tree(site.chunk), contents.items.get(index)?.range);
         let node = tree.root().nodes().find(|node: &Node| node.range().start() == range.start())?;
-        let part = Part::new(ast::Function::cast(node)?, imports(db, site.chunk), |_, _| false);
+        let part = FunctionPart::new(ast::Function::cast(node)?, imports(db, site.chunk), |_, _| false);
         return Some(read(&Function::new(db, vec![(start, &part)])));
     }
     let (mut parts, mut next_start) = (Vec::new(), start);
     let (mut is_in_block, mut skipped_number) = (false, None);
     for (chunk, item) in std::iter::once((site.chunk, index)).chain(continuations(db, site).map(|chunk| (chunk, 0))) {
         let (_, part) = shared_chunk(db, chunk).parts.iter().find(|(index, _)| *index == item)?;
-        let range = TextRange::at(next_start, chunk.source(db).len());
+        let range = TextRange::at(next_start, chunk.contents(db).len());
         let is_unrelated = |(wanted, name): (TextRange, Option<&Name>)| {
             wanted.intersect(range).is_none() && name.is_none_or(|name| !part.mentions(name))
         };

@@ -75,7 +75,7 @@ fn sample(text: &Rope, range: TextRange) -> String {
     text.slice(text.byte_to_char(range.start().into())..text.byte_to_char(end)).into()
 }
 
-/// The sections of a text with these headings. There are none if the headings are only comments that look the part.
+/// The sections of a text with these headings. There are none if the lines only look like headings.
 pub(crate) fn sections(text: &Rope, headings: &[Section]) -> Vec<Section> {
     let of_kind = |kind| headings.iter().filter(move |it| it.kind == kind);
     let before = |first: &Section| sample(text, TextRange::up_to(first.heading.start()));
@@ -102,8 +102,11 @@ pub(crate) fn sections(text: &Rope, headings: &[Section]) -> Vec<Section> {
 /// A dump ends where the compiler has printed something else, such as `Running pass` or `a.c:1:2: warning`.
 pub(crate) fn length_of_dump(text: &str) -> usize {
     let is_other = |line: &&str| {
+        if !line.starts_with(|c: char| c.is_alphabetic() || c == '/') {
+            return false;
+        }
         let mut tokens = ll_syntax::tokens(line);
-        match tokens.next().filter(|_| line.starts_with(|c: char| c.is_alphabetic() || c == '/')) {
+        match tokens.next() {
             Some(first) if first.kind == Kind::Label => tokens.nth(1).is_some_and(|next| next.start == first.end + 1),
             first => first.is_some_and(|first| ll_syntax::Word::of(first.text(line)) == ll_syntax::Word::Unknown),
         }

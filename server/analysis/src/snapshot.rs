@@ -25,22 +25,23 @@ const RECENT_MODULES: usize = 4;
 /// How many chunks a thread takes at a time.
 const BATCH: usize = 16;
 
+/// The text and where it is cut. It is kept out of the database, because these offsets move with every keystroke.
 #[derive(Clone, Default)]
-pub(crate) struct Layout {
+pub(crate) struct TextState {
     pub text: Rope,
     /// The offset of each chunk.
     pub starts: Vec<TextSize>,
     pub sections: Vec<Section>,
     pub recent_modules: Arc<Mutex<Vec<(TextRange, Snapshot)>>>,
     /// For the module of a section, what it covers of the text.
-    pub part: Option<(TextRange, Content)>,
+    pub section: Option<(TextRange, Content)>,
 }
 
 #[derive(Clone)]
 pub struct Snapshot {
     pub(crate) db: Database,
     pub(crate) module: Module,
-    pub(crate) layout: Arc<Layout>,
+    pub(crate) state: Arc<TextState>,
 }
 
 /// A whole top-level item, however many chunks it spans.
@@ -95,12 +96,12 @@ impl Tree {
 
 impl Snapshot {
     pub fn text(&self) -> &Rope {
-        &self.layout.text
+        &self.state.text
     }
 
     /// What the module covers: the whole text, or one section.
     pub fn range(&self) -> TextRange {
-        self.layout.part.map_or(ll_syntax::span(0, self.text().len_bytes()), |(range, _)| range)
+        self.state.section.map_or(ll_syntax::span(0, self.text().len_bytes()), |(range, _)| range)
     }
 
     pub fn end(&self) -> TextSize {
@@ -108,12 +109,12 @@ impl Snapshot {
     }
 
     pub fn content(&self) -> Content {
-        self.layout.part.map_or(Content::Module, |(_, content)| content)
+        self.state.section.map_or(Content::Module, |(_, content)| content)
     }
 
     /// In the order of the text. There are none if the text is one module.
     pub fn sections(&self) -> &[Section] {
-        &self.layout.sections
+        &self.state.sections
     }
 
     pub fn section_at(&self, offset: TextSize) -> Option<&Section> {
@@ -124,7 +125,7 @@ impl Snapshot {
     pub fn module_at(&self, offset: TextSize) -> Snapshot {
         let Some(section) = self.section_at(offset) else { return self.clone() };
         self.stop_if_stale();
-        let recent = || self.layout.recent_modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let recent = || self.state.recent_modules.lock().unwrap_or_else(PoisonError::into_inner);
         let known = recent().iter().find(|(range, _)| *range == section.range).map(|(_, module)| module.clone());
         known.unwrap_or_else(|| {
             let (module, mut recent) = (crate::Document::section(self, section), recent());
@@ -171,11 +172,11 @@ impl Snapshot {
     }
 
     pub(crate) fn index_at(&self, offset: TextSize) -> usize {
-        self.layout.starts.partition_point(|&start| start <= offset).saturating_sub(1)
+        self.state.starts.partition_point(|&start| start <= offset).saturating_sub(1)
     }
 
     pub(crate) fn start_of(&self, chunk: Chunk) -> TextSize {
-        self.layout.starts[self.table().position(chunk)]
+        self.state.starts[self.table().position(chunk)]
     }
 
     /// The chunks whose diagnostics may lie in a range: those it touches, and the one where their function starts.
@@ -190,7 +191,7 @@ impl Snapshot {
 
     /// Whether a chunk of an earlier version is still part of the document.
     pub fn has_chunk(&self, chunk: Chunk) -> bool {
-        chunk.source(&self.db).stamp != 0
+        chunk.contents(&self.db).stamp != 0
     }
 
     pub fn tree_at(&self, offset: TextSize) -> Tree {
@@ -227,7 +228,7 @@ impl Snapshot {
     }
 
     fn item(&self, site: Site) -> &Item {
-        &site.chunk.source(&self.db).items[site.item as usize]
+        &site.chunk.contents(&self.db).items[site.item as usize]
     }
 
     pub(crate) fn place(&self, site: Site) -> PlacedItem {
@@ -247,15 +248,15 @@ impl Snapshot {
 
     /// The wanted items that start in a chunk.
     pub fn items_of(&self, chunk: Chunk, wanted: impl Fn(ItemKind) -> bool) -> impl Iterator<Item = PlacedItem> {
-        let items = (0..).zip(&chunk.source(&self.db).items);
+        let items = (0..).zip(&chunk.contents(&self.db).items);
         let items = items.filter(move |(_, item)| item.kind != ItemKind::Continuation && wanted(item.kind));
         items.map(move |(item, _)| self.place(Site { chunk, item }))
     }
 
     /// Every item's kind and range, chunk by chunk: far quicker than placing each.
     fn spans(&self) -> impl Iterator<Item = (ItemKind, TextRange)> {
-        self.chunks().iter().zip(&self.layout.starts).flat_map(|(chunk, &start)| {
-            chunk.source(&self.db).items.iter().map(move |item| (item.kind, item.range + start))
+        self.chunks().iter().zip(&self.state.starts).flat_map(|(chunk, &start)| {
+            chunk.contents(&self.db).items.iter().map(move |item| (item.kind, item.range + start))
         })
     }
 
@@ -263,10 +264,11 @@ impl Snapshot {
     pub fn runs_of(&self, wanted: ItemKind) -> Vec<(TextRange, usize)> {
         let (mut runs, mut is_in_run) = (Vec::<(TextRange, usize)>::new(), false);
         for (kind, range) in self.spans() {
-            match runs.last_mut().filter(|_| is_in_run) {
-                _ if kind != wanted => {}
-                Some(run) => *run = (run.0.cover(range), run.1 + 1),
-                None => runs.push((range, 1)),
+            if kind == wanted {
+                match runs.last_mut() {
+                    Some((run, count)) if is_in_run => (*run, *count) = (run.cover(range), *count + 1),
+                    _ => runs.push((range, 1)),
+                }
             }
             is_in_run = kind == wanted;
         }
@@ -286,8 +288,8 @@ impl Snapshot {
     pub fn item_before(&self, offset: TextSize) -> Option<PlacedItem> {
         (0..=self.index_at(offset)).rev().find_map(|index| {
             let chunk = self.chunks()[index];
-            let items = &chunk.source(&self.db).items;
-            let after = items.partition_point(|item| item.range.start() + self.layout.starts[index] <= offset);
+            let items = &chunk.contents(&self.db).items;
+            let after = items.partition_point(|item| item.range.start() + self.state.starts[index] <= offset);
             let item = after.checked_sub(1).filter(|&item| items[item].kind != ItemKind::Continuation)?;
             Some(self.place(Site { chunk, item: item as u32 }))
         })
@@ -296,8 +298,8 @@ impl Snapshot {
     /// The items that start in a range.
     pub fn items_in(&self, range: TextRange) -> impl Iterator<Item = PlacedItem> {
         (self.index_at(range.start())..=self.index_at(range.end())).flat_map(move |index| {
-            let (chunk, start) = (self.chunks()[index], self.layout.starts[index]);
-            let items = &chunk.source(&self.db).items;
+            let (chunk, start) = (self.chunks()[index], self.state.starts[index]);
+            let items = &chunk.contents(&self.db).items;
             let before = |offset| items.partition_point(|item| item.range.start() + start < offset);
             let whole =
                 (before(range.start())..before(range.end())).filter(|&at| items[at].kind != ItemKind::Continuation);
@@ -362,10 +364,10 @@ impl Snapshot {
 
     /// Every use of a symbol in the chunks that a range touches, those in broken lines too.
     pub fn references_in(&self, symbol: &Symbol, within: TextRange) -> Vec<TextRange> {
-        let (mut ranges, mut sieve) = (Vec::new(), imports::Sieve::new(symbol));
+        let (mut ranges, mut prefilter) = (Vec::new(), imports::NamePrefilter::new(symbol));
         for &chunk in self.chunks_in(within) {
             self.stop_if_stale();
-            if sieve.may_use(chunk.source(&self.db)) {
+            if prefilter.may_use(chunk.contents(&self.db)) {
                 imports::for_each_use(&self.db, chunk, symbol, |range| ranges.push(range + self.start_of(chunk)));
             }
         }
@@ -411,7 +413,7 @@ impl Snapshot {
     pub fn chunk_texts(&self) -> impl Iterator<Item = (TextSize, String)> {
         self.chunks().iter().map(|&chunk| {
             self.stop_if_stale();
-            (self.start_of(chunk), String::from(&chunk.source(&self.db).text))
+            (self.start_of(chunk), String::from(&chunk.contents(&self.db).text))
         })
     }
 
@@ -476,7 +478,11 @@ impl Snapshot {
     /// Works on many chunks with all processors. The results are in order.
     pub fn map_in_parallel<T: Send>(&self, chunks: &[Chunk], work: impl Fn(&Snapshot, Chunk) -> T + Sync) -> Vec<T> {
         let in_turn = |snapshot: &Snapshot, chunks: &[Chunk]| {
-            chunks.iter().inspect(|_| snapshot.stop_if_stale()).map(|&chunk| work(snapshot, chunk)).collect::<Vec<_>>()
+            let work_unless_stale = |&chunk: &Chunk| {
+                snapshot.stop_if_stale();
+                work(snapshot, chunk)
+            };
+            chunks.iter().map(work_unless_stale).collect::<Vec<_>>()
         };
         if chunks.len() <= BATCH {
             return in_turn(self, chunks);

@@ -1,6 +1,6 @@
 //! A function's statements, reduced to what they define and use.
 //!
-//! A large function has one [`Part`] in each of its chunks, so a keystroke lowers only one of them again.
+//! A large function has one [`FunctionPart`] in each of its chunks, so a keystroke lowers only one of them again.
 
 mod packed;
 
@@ -75,8 +75,9 @@ pub(crate) struct Header {
     pub is_broken: bool,
 }
 
+/// As much of a function as lies in one chunk, which is all of it for most functions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Part {
+pub(crate) struct FunctionPart {
     pub header: Option<Header>,
     statements: Vec<Statement>,
     uses: Vec<Use>,
@@ -88,16 +89,16 @@ pub(crate) struct Part {
     pub skipped_number: Option<u32>,
 }
 
-impl Part {
+impl FunctionPart {
     /// `has_error` is asked about each instruction that parsed.
     pub fn new(
         function: ast::Function,
         imports: &Imports,
         mut has_error: impl FnMut(&Instruction, &SourceMap) -> bool,
-    ) -> Part {
+    ) -> FunctionPart {
         let brace = function.body().and_then(Node::last_child).filter(|last| last.kind() == Kind::RBrace);
         let has_body = function.body().is_some();
-        let mut part = Part { has_body, closing_brace: brace.map(Element::range), ..Part::default() };
+        let mut part = FunctionPart { has_body, closing_brace: brace.map(Element::range), ..FunctionPart::default() };
         if let Some(header) = function.header() {
             part.add_header(header, imports);
         }
@@ -169,8 +170,7 @@ impl Part {
         let error = node.node(Kind::Error).filter(|error| error.range() == node.range());
         let lone_word = error.filter(|error| error.tokens().count() == 1).and_then(|error| error.token(Kind::Word));
         let label = error.filter(|error| error.last_child().is_some_and(|last| last.kind() == Kind::Colon));
-        let with_sigil =
-            || node.defined_name().filter(|_| node.node(Kind::Error).is_some_and(|it| it.to_string() == ":"));
+        let with_sigil = || if node.node(Kind::Error)?.to_string() == ":" { node.defined_name() } else { None };
         match lone_word.or_else(|| label?.token(Kind::Label)).or_else(with_sigil) {
             Some(word) => self.push(StatementKind::Label, node, Some(word), node.range(), Type::LABEL),
             None => self.push(StatementKind::Unknown, node, node.defined_name(), node.range(), Type::Unknown),

@@ -25,9 +25,9 @@ pub(crate) fn semantic_tokens(snapshot: &Snapshot, range: TextRange) -> Vec<Sema
                 tokens.push(SemanticToken::plain(TextRange::new(line.start, line.rest_start), TokenKind::Keyword));
             }
             for piece in is_check.then(|| variables::pieces(line)).into_iter().flatten() {
-                let kind = if piece.is_variable { TokenKind::Value } else { TokenKind::Pattern };
+                let kind = if piece.is_variable() { TokenKind::Value } else { TokenKind::Pattern };
                 tokens.push(SemanticToken {
-                    is_definition: piece.is_definition,
+                    is_definition: piece.is_definition(),
                     ..SemanticToken::plain(piece.range, kind)
                 });
             }

@@ -9,7 +9,7 @@ use ll_analysis::{Chunk, Code, Content, Diagnostic, Snapshot, line_range};
 use ll_syntax::{Element, Kind, Node, TextRange, TextSize, Token};
 use ll_transform::{TextEdit, line_break};
 
-use self::spacing::{Gap, Placed};
+use self::spacing::{Gap, TokenInContext};
 
 /// Where the printer starts the comment after a label.
 const LABEL_COMMENT_COLUMN: usize = 50;
@@ -24,7 +24,9 @@ pub struct Formatted {
 
 /// Formats the lines that a range touches.
 pub fn format(snapshot: &Snapshot, range: TextRange) -> Formatted {
-    if let Some(not_ir) = snapshot.not_ir().filter(|_| snapshot.sections().is_empty()) {
+    if snapshot.sections().is_empty()
+        && let Some(not_ir) = snapshot.not_ir()
+    {
         return Formatted { edits: Vec::new(), errors: vec![not_ir] };
     }
     let rope = snapshot.text();
@@ -71,7 +73,7 @@ fn format_chunk(snapshot: &Snapshot, chunk: Chunk) -> Formatted {
 struct Formatter<'a> {
     snapshot: &'a Snapshot,
     /// The last token that is not trivia.
-    previous: Option<Placed<'a>>,
+    previous: Option<TokenInContext<'a>>,
     after_comment: bool,
     /// The white space since the last token or comment.
     blank: Option<Token<'a>>,
@@ -92,7 +94,7 @@ impl<'a> Formatter<'a> {
                     Kind::Whitespace if token.text().as_bytes()[0].is_ascii() => self.blank = Some(token),
                     Kind::Whitespace => {}
                     Kind::Comment => self.comment(token),
-                    _ => self.token(Placed { token, parent: node, owner }),
+                    _ => self.token(TokenInContext { token, parent: node, owner }),
                 },
                 Element::Node(inner) => {
                     let is_statement = matches!(node.kind(), Kind::Root | Kind::Body);
@@ -106,7 +108,7 @@ impl<'a> Formatter<'a> {
     }
 
     #[inline]
-    fn token(&mut self, next: Placed<'a>) {
+    fn token(&mut self, next: TokenInContext<'a>) {
         let gap = spacing::between(self.previous, next, self.opens.take());
         let text = self.blank.map_or("", Token::text);
         let is_right = matches!(
@@ -118,12 +120,12 @@ impl<'a> Formatter<'a> {
                 | (Gap::Line(4), "\n    ")
         );
         if !is_right || self.after_comment || self.previous.is_none() {
-            self.mend(gap, next.token.range().start());
+            self.correct_gap(gap, next.token.range().start());
         }
         (self.previous, self.after_comment, self.blank) = (Some(next), false, None);
     }
 
-    fn mend(&mut self, gap: Gap, end: TextSize) {
+    fn correct_gap(&mut self, gap: Gap, end: TextSize) {
         let text = self.blank.map_or("", Token::text);
         let range = TextRange::new(end - TextSize::of(text), end);
         let (has_break, is_first) = (text.contains(['\n', '\r']), self.previous.is_none() && !self.after_comment);
@@ -155,12 +157,12 @@ impl<'a> Formatter<'a> {
         let text = self.blank.map_or("", Token::text);
         let label = self.previous.filter(|it| it.parent.kind() == Kind::LabelDef && !self.after_comment);
         let is_printers = ["; preds = ", "; No predecessors!"].iter().any(|start| comment.text().starts_with(start));
-        match label.filter(|_| is_printers && !text.contains(['\n', '\r'])) {
-            Some(label) => {
+        match label {
+            Some(label) if is_printers && !text.contains(['\n', '\r']) => {
                 let width = LABEL_COMMENT_COLUMN.saturating_sub(label.parent.range().len().into()).max(1);
                 self.replace(TextRange::new(label.token.range().end(), comment.range().start()), &" ".repeat(width));
             }
-            None => self.trim_lines(),
+            _ => self.trim_lines(),
         }
         (self.after_comment, self.blank) = (true, None);
     }
@@ -216,8 +218,10 @@ mod tests {
                 let edits = format(document, fixture.marked.first().copied().unwrap_or(document.range())).edits;
                 assert_eq!(apply(&String::from(document.text()), &edits), after);
             }
-            for fixture in fixtures(&after).iter().filter(|_| !before.contains('«')) {
-                assert_eq!(format(&fixture.document, fixture.document.range()).edits, []);
+            if !before.contains('«') {
+                for fixture in fixtures(&after) {
+                    assert_eq!(format(&fixture.document, fixture.document.range()).edits, []);
+                }
             }
         }
     }

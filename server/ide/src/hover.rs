@@ -103,17 +103,16 @@ pub fn hover(snapshot: &Snapshot, offset: TextSize, context: Context) -> Option<
                     snapshot.with_function(&item, |whole| Some(blocks::describe(snapshot, whole, key.find(whole)?)))?
                 }
                 // On an opcode, a value that has a name needs no introduction.
-                local => (token.kind() != Kind::Opcode || local.is_implicit)
-                    .then(|| values::describe(snapshot, function, local)),
+                local if token.kind() == Kind::Opcode && !local.is_implicit => None,
+                local => Some(values::describe(snapshot, function, local)),
             };
             key.read(snapshot, &item, describe).flatten().unwrap_or_default()
         }
         Some(Referent::Symbol(symbol)) => match symbol.namespace {
             Namespace::Global => {
-                intrinsic = symbol
-                    .is_intrinsic()
-                    .then(|| Call::of_intrinsic(snapshot, &symbol, token.range().start()))
-                    .flatten();
+                if symbol.is_intrinsic() {
+                    intrinsic = Call::of_intrinsic(snapshot, &symbol, token.range().start());
+                }
                 globals::describe(snapshot, &symbol)
             }
             Namespace::Type => types::named(&place, &symbol),

@@ -126,7 +126,9 @@ impl Hinter<'_> {
                 _ if has_type && !local.is_implicit => self.add(placed.focus().end(), ty),
                 _ => {}
             }
-            if let Some(variable) = named.get(&local.name).filter(|_| local.kind != LocalKind::Block) {
+            if local.kind != LocalKind::Block
+                && let Some(variable) = named.get(&local.name)
+            {
                 let name = variable.node.name.as_deref().unwrap_or_default();
                 let offset = if local.is_implicit { end } else { placed.focus().end() };
                 self.add(offset, format!(" ({}{name})", if variable.is_address { "&" } else { "" }));
@@ -154,7 +156,9 @@ impl Hinter<'_> {
                     let imports = self.snapshot.imports_at(token.range().start());
                     let decimal = Operand::at(path, imports)
                         .and_then(|it| Constant::of(&it.ty, &it.value, imports)?.decimal(&it.ty));
-                    decimal.inspect(|decimal| self.add(token.range().end(), format!(" = {decimal}")));
+                    if let Some(decimal) = decimal {
+                        self.add(token.range().end(), format!(" = {decimal}"));
+                    }
                 }
                 Element::Token(_) => {}
             }

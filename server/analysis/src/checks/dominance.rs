@@ -31,9 +31,9 @@ pub(super) fn check(function: &Function, cfg: &Cfg, diagnostics: &mut Vec<Diagno
                     _ => continue,
                 };
                 let Some(local) = function.resolve(&used.name).filter(is_result) else { continue };
-                let birth = cfg.birth(function, local);
+                let defined_at = cfg.definition_point(function, local);
                 let is_too_early = used.role == Role::Value && local.block == block && local.statement >= index;
-                if !cfg.is_reachable(point) || (cfg.dominates(birth, point) && !is_too_early) {
+                if !cfg.is_reachable(point) || (cfg.dominates(defined_at, point) && !is_too_early) {
                     continue;
                 }
                 // A phi's entry for a block that never comes here has its own error.
@@ -44,7 +44,7 @@ pub(super) fn check(function: &Function, cfg: &Cfg, diagnostics: &mut Vec<Diagno
                 let fault = Fault { function, cfg, user, used, local, block };
                 diagnostics.push(match is_too_early {
                     true => fault.too_early(local.statement == index),
-                    false => fault.skipped((faults <= MAX_PATHS).then_some((point, birth))),
+                    false => fault.skipped((faults <= MAX_PATHS).then_some((point, defined_at))),
                 });
             }
         }
@@ -80,29 +80,33 @@ impl Fault<'_> {
         let diagnostic = self
             .diagnostic("is not defined on every path to this use")
             .related(self.function.focus(self.local), "defined here");
-        let Some((point, birth)) = points else { return diagnostic };
-        let mut path: Vec<_> =
-            self.cfg.path_avoiding(point, birth).iter().map(|&it| self.function.block_name(it).to_string()).collect();
+        let Some((point, defined_at)) = points else { return diagnostic };
+        let mut path: Vec<_> = self
+            .cfg
+            .path_avoiding(point, defined_at)
+            .iter()
+            .map(|&it| self.function.block_name(it).to_string())
+            .collect();
         if self.used.role == Role::IncomingValue {
             path.push(self.function.block_name(self.block).to_string());
         }
         if path.len() > 9 {
             path.splice(4..path.len() - 4, ["…".to_owned()]);
         }
-        let advice = match birth.index() == self.local.block {
+        let advice = match defined_at.index() == self.local.block {
             true => "a phi can choose a value for each path",
             false => "the result of an `invoke` exists only once it has returned normally",
         };
         diagnostic
             .note(format!("the path {} skips the definition; {advice}", path.join(" -> ")))
-            .fix(self.add_phi(birth))
+            .fix(self.add_phi(defined_at))
     }
 
-    fn add_phi(&self, birth: Point) -> Option<Fix> {
+    fn add_phi(&self, defined_at: Point) -> Option<Fix> {
         let (function, cfg) = (self.function, self.cfg);
         let mut from: Vec<_> = cfg.predecessors(self.block).collect();
         from.sort_unstable();
-        let has_value = |&from: &usize| cfg.dominates(birth, cfg.exit(from, self.block));
+        let has_value = |&from: &usize| cfg.dominates(defined_at, cfg.exit(from, self.block));
         if self.used.role != Role::Value || !from.iter().any(has_value) {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use ll_syntax::{Class, Keyword, Opcode, Shape, Word};
 
-use super::{Checker, Written, spelling};
+use super::{Checker, SpannedText, spelling};
 use crate::body::{Instruction, SourceMap};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
 
@@ -22,7 +22,7 @@ pub fn predicates(opcode: Opcode) -> &'static [&'static str] {
 pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) {
     let (opcode, predicates) = (instruction.opcode, predicates(instruction.opcode));
     for flag in &instruction.flags {
-        let (word, flag) = (flag.word, Written { text: &flag.text, range: source[flag.span] });
+        let (word, flag) = (flag.word, SpannedText { text: &flag.text, range: source[flag.span] });
         match word {
             Word::Unknown => {
                 let is_atomic = matches!(opcode.shape(), Shape::Atomic(_) | Shape::Load);
@@ -47,14 +47,14 @@ pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &S
     }
 }
 
-fn stray(opcode: Opcode, flag: Written) -> Diagnostic {
+fn stray(opcode: Opcode, flag: SpannedText) -> Diagnostic {
     let diagnostic = Diagnostic::new(Code::InvalidFlag, flag.range, format!("`{opcode}` takes no `{}`", flag.text))
         .fix(Fix::new(format!("Remove `{}`", flag.text), [Edit::Delete(flag.range)]));
     let taken: Vec<_> = opcode.flags().iter().map(|flag| format!("`{flag}`")).collect();
     if taken.is_empty() { diagnostic } else { diagnostic.note(format!("its flags are {}", taken.join(", "))) }
 }
 
-fn predicate(opcode: Opcode, flag: Written, predicates: &[&str]) -> Diagnostic {
+fn predicate(opcode: Opcode, flag: SpannedText, predicates: &[&str]) -> Diagnostic {
     if predicates.is_empty() {
         return stray(opcode, flag);
     }

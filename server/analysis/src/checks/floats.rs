@@ -2,18 +2,18 @@
 
 use ll_syntax::{Keyword, Versions};
 
-use super::{Checker, Written};
+use super::{Checker, SpannedText};
 use crate::diagnostic::{Code, Diagnostic, Fix, count};
 use crate::float_literal::{FloatFault, read_float};
 use crate::ty::Type;
 
 /// Whether the chosen LLVM may round this literal to its type. No version rounds the bits of a `double`.
-pub(super) fn is_rounded(checker: &Checker, literal: Written) -> bool {
+pub(super) fn is_rounded(checker: &Checker, literal: SpannedText) -> bool {
     let is_bits_of_double = literal.text.starts_with("0x") && !literal.text.contains('.');
     !is_bits_of_double && checker.llvm.is_none_or(|version| Versions::NEW_FLOAT_LITERALS.contains(version))
 }
 
-pub(super) fn out_of_reach(checker: &Checker, literal: Written, ty: &Type) -> Option<Diagnostic> {
+pub(super) fn out_of_reach(checker: &Checker, literal: SpannedText, ty: &Type) -> Option<Diagnostic> {
     let text = literal.text;
     // Earlier versions take `double 1.0e400` for infinity, and later ones may have other rules.
     if checker.llvm.is_none() || checker.llvm_is_newer() || is_surely_in_range(text) {
@@ -37,7 +37,7 @@ fn is_surely_in_range(text: &str) -> bool {
     text == "0.000000e+00" || text.parse::<f64>().is_ok_and(|value| (1e-7..6e4).contains(&value.abs()))
 }
 
-fn wrong_width(literal: Written, ty: &Type) -> Option<Diagnostic> {
+fn wrong_width(literal: SpannedText, ty: &Type) -> Option<Diagnostic> {
     let (given, wanted) = (literal.text.len() - "f0x".len(), ty.scalar_bits()? / 4);
     let message = format!("`{}` has {}, but {} needs {wanted}", literal.text, count(given, "digit"), ty.brief());
     Some(Diagnostic::new(Code::TypeMismatch, literal.range, message).note("`f0x` is followed by all bits of its type"))

@@ -61,9 +61,9 @@ fn aggregate(imports: &Imports, instruction: &Instruction, source: &SourceMap) -
             Type::Array { length, .. } => index < length,
             _ => ty.lanes().is_none(),
         };
-        ty = match imports.element(&ty, Some(index)).filter(|_| is_inside) {
-            Some(element) => element,
-            None => return astray(imports, &ty, Some(index), source[span]),
+        ty = match imports.element(&ty, Some(index)) {
+            Some(element) if is_inside => element,
+            _ => return astray(imports, &ty, Some(index), source[span]),
         };
     }
     let inserted = instruction.operands.get(1).filter(|inserted| !inserted.ty.agrees_with(&ty))?;

@@ -3,7 +3,7 @@
 use ll_syntax::{Keyword, TextRange};
 use num_bigint::{BigInt, Sign};
 
-use super::{Checker, Written, floats};
+use super::{Checker, SpannedText, floats};
 use crate::body::{Operand, Value};
 use crate::constant::{
     convert_float, is_finite_and_not_zero, parse_double, parse_int, round_decimal, signed, spell_float, wrap,
@@ -17,8 +17,8 @@ const DOUBLE: Type = Type::Keyword(Keyword::Double);
 pub(super) fn check(checker: &mut Checker, operand: &Operand, range: TextRange) {
     let ty = &operand.ty;
     let literal = match &operand.value {
-        Value::Int(text) | Value::Float(text) => Written { text, range },
-        Value::Keyword(keyword) => Written { text: keyword.text(), range },
+        Value::Int(text) | Value::Float(text) => SpannedText { text, range },
+        Value::Keyword(keyword) => SpannedText { text: keyword.text(), range },
         _ => return,
     };
     let diagnostic = match (&operand.value, ty) {
@@ -40,11 +40,11 @@ pub(super) fn check(checker: &mut Checker, operand: &Operand, range: TextRange) 
     checker.diagnostics.extend(diagnostic);
 }
 
-fn wrong_kind(literal: Written, what: &str, ty: &Type) -> Diagnostic {
+fn wrong_kind(literal: SpannedText, what: &str, ty: &Type) -> Diagnostic {
     Diagnostic::new(Code::TypeMismatch, literal.range, format!("`{}` is {what}, not {}", literal.text, ty.brief()))
 }
 
-fn respell_integer(literal: Written, ty: &Type) -> Option<Fix> {
+fn respell_integer(literal: SpannedText, ty: &Type) -> Option<Fix> {
     let zero = match ty {
         _ if ty.is_float() => return integer_as_float(literal, ty),
         Type::Pointer { .. } => Keyword::Null,
@@ -54,7 +54,7 @@ fn respell_integer(literal: Written, ty: &Type) -> Option<Fix> {
     (literal.text == "0").then(|| Fix::change_to(literal.range, zero).keeping_meaning(true))
 }
 
-fn integer_as_float(literal: Written, ty: &Type) -> Option<Fix> {
+fn integer_as_float(literal: SpannedText, ty: &Type) -> Option<Fix> {
     let text = literal.text;
     let (bits, is_exact) = round_decimal(text, ty)?;
     let value: BigInt = text.parse().ok()?;
@@ -65,7 +65,7 @@ fn integer_as_float(literal: Written, ty: &Type) -> Option<Fix> {
     Some(Fix::change_to(literal.range, spelt).keeping_meaning(is_exact && has_neighbour && !is_negative_zero))
 }
 
-fn float_for_other_type(literal: Written, ty: &Type) -> Diagnostic {
+fn float_for_other_type(literal: SpannedText, ty: &Type) -> Diagnostic {
     let diagnostic = wrong_kind(literal, "a floating-point number", ty);
     let value = literal.text.strip_prefix("0x").and_then(|hex| u128::from_str_radix(hex, 16).ok());
     let (Some(value), Type::Int(width)) = (value, ty) else { return diagnostic };
@@ -77,7 +77,7 @@ fn float_for_other_type(literal: Written, ty: &Type) -> Diagnostic {
 
 /// A literal fits if it does as either a signed or an unsigned number.
 #[inline]
-fn out_of_range(literal: Written, bits: u32) -> Option<Diagnostic> {
+fn out_of_range(literal: SpannedText, bits: u32) -> Option<Diagnostic> {
     let text = literal.text;
     // A decimal digit needs less than four bits.
     if text.len() * 4 <= bits as usize || matches!(text, "0" | "1") || bits == 0 {
@@ -98,7 +98,7 @@ fn out_of_range(literal: Written, bits: u32) -> Option<Diagnostic> {
     })
 }
 
-fn inexact(literal: Written, ty: &Type) -> Option<Diagnostic> {
+fn inexact(literal: SpannedText, ty: &Type) -> Option<Diagnostic> {
     let text = literal.text;
     let value = parse_double(text).filter(|value| !value.is_nan() && *ty != DOUBLE)?;
     let (_, is_exact) = convert_float(value.to_bits().into(), &DOUBLE, ty)?;
@@ -123,7 +123,7 @@ fn inexact(literal: Written, ty: &Type) -> Option<Diagnostic> {
 }
 
 /// `float 0x3F800000` is most likely meant as 1.0.
-fn as_own_bits(literal: Written, digits: &str, ty: &Type) -> Option<Fix> {
+fn as_own_bits(literal: SpannedText, digits: &str, ty: &Type) -> Option<Fix> {
     if digits.len() * 4 != ty.scalar_bits()? as usize {
         return None;
     }
@@ -134,7 +134,7 @@ fn as_own_bits(literal: Written, digits: &str, ty: &Type) -> Option<Fix> {
     ))
 }
 
-fn nearest_to_double(literal: Written, digits: &str, value: f64, ty: &Type) -> Option<Fix> {
+fn nearest_to_double(literal: SpannedText, digits: &str, value: f64, ty: &Type) -> Option<Fix> {
     // With fewer digits, or with zeros for an exponent, it is hardly meant as a double.
     if value != 0.0 && (digits.len() != 16 || value.is_subnormal()) {
         return None;
@@ -143,7 +143,7 @@ fn nearest_to_double(literal: Written, digits: &str, value: f64, ty: &Type) -> O
     Some(use_nearest(literal, bits, ty)?.keeping_meaning(value == 0.0 || is_finite_and_not_zero(bits, ty)))
 }
 
-fn nearest_to_decimal(literal: Written, ty: &Type) -> Option<Fix> {
+fn nearest_to_decimal(literal: SpannedText, ty: &Type) -> Option<Fix> {
     let (bits, is_exact) = round_decimal(literal.text, ty)?;
     let has_one_reading = match ty.scalar_bits()? {
         ..64 => is_finite_and_not_zero(bits, ty),
@@ -153,7 +153,7 @@ fn nearest_to_decimal(literal: Written, ty: &Type) -> Option<Fix> {
     Some(use_nearest(literal, bits, ty)?.keeping_meaning(has_one_reading))
 }
 
-fn use_nearest(literal: Written, bits: u128, ty: &Type) -> Option<Fix> {
+fn use_nearest(literal: SpannedText, bits: u128, ty: &Type) -> Option<Fix> {
     let nearest = spell_float(bits, ty)?;
     Some(match ty.scalar_bits()? {
         ..64 => Fix::new(format!("Use the nearest value, `{nearest}`"), [Edit::Replace(literal.range, nearest)]),

@@ -18,16 +18,17 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
     let mut mismatches: Vec<_> = function.uses().filter(is_mismatch).collect();
     // A phi may name later values, whose own faults come first.
     mismatches.sort_by_key(|&(index, _)| function.statements[index].opcode() == Some(Opcode::Phi));
-    let (mut reported, doubt) = (FxHashSet::default(), function.numbers_in_doubt_from());
+    let (mut reported_ranges, mut reported_names_and_types) = (FxHashSet::default(), FxHashSet::default());
+    let doubt = function.numbers_in_doubt_from();
     for (index, used) in mismatches {
         let (user, Some(local)) = (&function.statements[index], function.resolve(&used.name)) else { continue };
         let definition = function.statements[local.statement].statement;
         let is_value = local.kind != LocalKind::Block;
-        let is_excused = user.statement.is_broken
+        let is_unreliable = user.statement.is_broken
             || user.statement.is_faulty
             || local.is_ambiguous
             || (local.is_implicit && doubt.is_some());
-        if is_excused || (is_value && (definition.is_faulty || in_doubt.contains(&local.statement))) {
+        if is_unreliable || (is_value && (definition.is_faulty || in_doubt.contains(&local.statement))) {
             continue;
         }
         // The fault is where such a type is written, and LLVM reports it there.
@@ -35,8 +36,8 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
             in_doubt.insert(index);
             continue;
         }
-        let is_new_place = used.written.is_none_or(|range| reported.insert(Err(range + user.shift)));
-        let is_new_pair = reported.insert(Ok((&used.name, used.ty.brief())));
+        let is_new_place = used.written.is_none_or(|range| reported_ranges.insert(range + user.shift));
+        let is_new_pair = reported_names_and_types.insert((&used.name, used.ty.brief()));
         in_doubt.insert(index);
         if !is_new_place || !is_new_pair {
             continue;
@@ -47,10 +48,10 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
             (true, true) => format!("`%{name}` is a value of the type {}, not a block", actual.brief()),
             (true, false) => format!("`%{name}` has the type {}, not {}", actual.brief(), used.ty.brief()),
         };
-        let fix = used
-            .written
-            .filter(|_| is_value && used.ty != Type::LABEL)
-            .map(|it| Fix::change_to(it + user.shift, actual));
+        let fix = match used.written {
+            Some(written) if is_value && used.ty != Type::LABEL => Some(Fix::change_to(written + user.shift, actual)),
+            _ => None,
+        };
         let mut diagnostic = Diagnostic::new(Code::TypeMismatch, used.range + user.shift, message)
             .related(function.focus(local), "defined here")
             .fix(fix);

@@ -2,7 +2,7 @@
 
 use ll_syntax::{Keyword, Kind, Node, Opcode, Shape};
 
-use super::Checker;
+use super::{Checker, NodeContext};
 use crate::body::{Instruction, Operand, SourceMap};
 use crate::constant::Constant;
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
@@ -12,7 +12,10 @@ use crate::ty::Type;
 const FIRST_TO_MIX_POINTERS: u32 = 16;
 
 /// `ptr*`. `outermost` has all the stars, which go together.
-pub(super) fn pointer_to_ptr(checker: &mut Checker, outermost: Node) {
+pub(super) fn pointer_to_ptr(checker: &mut Checker, outermost: Node, context: NodeContext) {
+    if context.parent.kind() == Kind::TypedPointerType {
+        return;
+    }
     let mut innermost = outermost;
     while let Some(inner) = innermost.node(Kind::TypedPointerType) {
         innermost = inner;

@@ -17,7 +17,8 @@ pub(super) fn check(function: &Function, cfg: &Cfg, diagnostics: &mut Vec<Diagno
                 (Some(Opcode::Phi), _) if placed.statement.is_broken => {}
                 (Some(Opcode::Phi), None) => diagnostics.extend(entries(function, cfg, index, placed)),
                 // One stray instruction displaces all the phis after it.
-                (Some(Opcode::Phi), Some(other)) if !std::mem::replace(&mut is_misplaced, true) => {
+                (Some(Opcode::Phi), Some(other)) if !is_misplaced => {
+                    is_misplaced = true;
                     diagnostics.push(misplaced(placed, other));
                 }
                 (Some(_), None) => first_other = Some(placed),
@@ -86,10 +87,10 @@ fn entries(function: &Function, cfg: &Cfg, block: usize, phi: &Placed) -> Option
     {
         diagnostic = diagnostic.fix(Fix::change_to(entry.name, format!("%{}", function.block_name(*meant))));
     }
-    Some(diagnostic.fix(mend(function, &entries, &is_extra, &missing)))
+    Some(diagnostic.fix(fix_entries(function, &entries, &is_extra, &missing)))
 }
 
-fn mend(function: &Function, entries: &[Entry], is_extra: &[bool], missing: &[usize]) -> Option<Fix> {
+fn fix_entries(function: &Function, entries: &[Entry], is_extra: &[bool], missing: &[usize]) -> Option<Fix> {
     let first_kept = is_extra.iter().position(|is_extra| !is_extra);
     let mut edits = Vec::new();
     for (index, entry) in entries.iter().enumerate().filter(|(index, _)| is_extra[*index]) {

@@ -1,8 +1,8 @@
 //! Words that the parser took by their shape, but that no table has.
 
-use ll_syntax::{Attribute, Class, Keyword, Kind, Word, ast};
+use ll_syntax::{Attribute, Class, Keyword, Kind, Node, Word, ast};
 
-use super::{Checker, Written};
+use super::{Checker, NodeContext, SpannedText};
 use crate::diagnostic::{Code, Diagnostic, Fix};
 
 /// The candidate that `word` is most likely a typo of.
@@ -28,7 +28,11 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|it| it.1)
 }
 
-pub(super) fn attribute(checker: &mut Checker, attribute: ast::Attribute) {
+pub(super) fn attribute(checker: &mut Checker, node: Node, context: NodeContext) {
+    if context.parent.is_broken() {
+        return;
+    }
+    let attribute = ast::Attribute(node);
     let Some(head) = attribute.head().filter(|head| head.kind() == Kind::Word && head.word() == Word::Unknown) else {
         return;
     };
@@ -38,7 +42,12 @@ pub(super) fn attribute(checker: &mut Checker, attribute: ast::Attribute) {
 }
 
 /// Without an LLVM that is known to lack the word, only a near miss is worth a warning.
-pub(super) fn unknown(checker: &mut Checker, word: Written, what: &str, known: impl IntoIterator<Item = &'static str>) {
+pub(super) fn unknown(
+    checker: &mut Checker,
+    word: SpannedText,
+    what: &str,
+    known: impl IntoIterator<Item = &'static str>,
+) {
     let fix = closest(word.text, known).map(|meant| Fix::change_to(word.range, meant));
     let code = match (checker.llvm, &fix) {
         _ if checker.llvm_is_newer() => return,

@@ -43,7 +43,8 @@ pub(super) fn check(checker: &mut Checker, operand: &Operand, string: &str, sour
     let message = format!("this string has {}, but its type has room for {wanted}", count(actual, "byte"));
     let diagnostic = Diagnostic::new(Code::StringLength, range, message);
     let diagnostic = match explained {
-        Some(note) => diagnostic.note(note).fix(rewrite.filter(|_| wanted + escapes.len() as u64 == actual)),
+        Some(note) if wanted + escapes.len() as u64 == actual => diagnostic.note(note).fix(rewrite),
+        Some(note) => diagnostic.note(note),
         None if wanted == actual + 1 && !string.ends_with("\\00") => {
             let before_quote = TextRange::empty(range.end() - TextSize::new(1));
             let terminate = Fix::new("Add `\\00`", [Edit::Replace(before_quote, "\\00".to_owned())]);

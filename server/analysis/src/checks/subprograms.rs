@@ -2,7 +2,7 @@
 
 use ll_syntax::{Kind, Node, TextRange, ast};
 
-use super::Checker;
+use super::{Checker, NodeContext};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
 
 const FIRST_TO_DEMAND_A_TYPE: u32 = 23;
@@ -10,7 +10,11 @@ const FIRST_TO_DEMAND_A_TYPE: u32 = 23;
 /// It says nothing of the result or the parameters, just as a missing type did.
 const UNSPECIFIED_TYPE: &str = "type: !DISubroutineType(types: null)";
 
-pub(super) fn check(checker: &mut Checker, node: ast::MetadataNode) {
+pub(super) fn check(checker: &mut Checker, node: Node, context: NodeContext) {
+    if context.parent.is_broken() {
+        return;
+    }
+    let node = ast::MetadataNode(node);
     let Some(class) = node.class().filter(|class| class.text() == "!DISubprogram") else { return };
     if checker.llvm.is_none_or(|version| version < FIRST_TO_DEMAND_A_TYPE) || node.is_broken() {
         return;

@@ -20,7 +20,11 @@ pub(super) fn check(checker: &mut Checker, tree: &Parse) {
 
 /// Only a closing bracket makes a line whole by itself.
 fn insert(previous: TextRange, token: &str) -> Option<Fix> {
-    let text = if token == "}" { "\n}" } else { Some(token).filter(|token| [")", "]", ">"].contains(token))? };
+    let text = match token {
+        "}" => "\n}",
+        ")" | "]" | ">" => token,
+        _ => return None,
+    };
     Some(Fix::new(format!("Add `{token}`"), [Edit::Replace(TextRange::empty(previous.end()), text.to_owned())]))
 }
 

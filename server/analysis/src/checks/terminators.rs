@@ -8,9 +8,10 @@ use crate::function::Function;
 use crate::ty::Type;
 
 pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnostic>) {
-    let Some(header) = function.header().filter(|_| function.parts.iter().any(|(_, part)| part.has_body)) else {
+    let Some(header) = function.header() else { return };
+    if !function.parts.iter().any(|(_, part)| part.has_body) {
         return;
-    };
+    }
     let leave = match &header.result {
         &Type::VOID => "ret void".to_owned(),
         Type::Unknown => "unreachable".to_owned(),

@@ -1,6 +1,6 @@
 //! Uses of module-level names that nothing defines.
 
-use ll_syntax::{Kind, Name, Namespace, Node, Symbol, Token};
+use ll_syntax::{Kind, Name, Namespace, Node, Parse, Symbol, Token};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
@@ -10,10 +10,11 @@ use crate::imports::for_each_reference;
 /// From this version on, a call declares an intrinsic by itself.
 const IMPLICIT_INTRINSICS: u32 = 18;
 
-pub(super) fn check(checker: &mut Checker, root: Node) {
+pub(super) fn check(checker: &mut Checker, tree: &Parse) {
     if checker.imports.missing.is_empty() {
         return;
     }
+    let root = tree.root();
     // A broken line has its one error, and its names may not be what they seem.
     let mut broken = Vec::new();
     root.walk(&mut |element| {

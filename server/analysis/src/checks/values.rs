@@ -1,11 +1,20 @@
 //! Constants that do not have the type that is written before them.
 
-use ll_syntax::{Keyword, Name, TextRange, Word, ast};
+use ll_syntax::{Keyword, Name, Node, TextRange, Word, ast};
 
-use super::{Checker, Written, incomplete_types, literals, obsolete, spelling, strings};
+use super::{Checker, NodeContext, SpannedText, incomplete_types, literals, obsolete, spelling, strings};
 use crate::body::{AggregateKind, Operand, SourceMap, Value};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix, count};
 use crate::ty::Type;
+
+/// An operand outside any instruction or initialiser, such as the `i32 1` in `!{i32 1}`.
+pub(super) fn standalone_operand(checker: &mut Checker, node: Node, context: NodeContext) {
+    if !context.skips_operands {
+        let mut source = SourceMap::default();
+        let operand = Operand::lower(ast::Operand(node), checker.imports, &mut source);
+        check(checker, &operand, &source);
+    }
+}
 
 pub(super) fn initializer(checker: &mut Checker, global: ast::GlobalDef) {
     let (imports, mut source) = (checker.imports, SourceMap::default());
@@ -85,7 +94,7 @@ fn compound(checker: &mut Checker, operand: &Operand, source: &SourceMap) {
             }
         }
         Value::Special(special) if special.head.word == Word::Unknown => {
-            let head = Written { text: &special.head.text, range: source[special.head.span] };
+            let head = SpannedText { text: &special.head.text, range: source[special.head.span] };
             let known = ll_syntax::Opcode::ALL.iter().filter(|it| it.constant_versions().is_some()).map(|it| it.text());
             spelling::unknown(checker, head, "constant expression", known.chain(["splat", "ptrauth", "blockaddress"]));
         }

@@ -27,7 +27,7 @@ pub(super) fn fold(instruction: &Instruction, values: &[Constant]) -> Option<Con
         }
         (opcode, [Constant::Bits(a)]) if opcode.shape() == Shape::Cast => cast(opcode, a, from, to),
         (opcode, [Constant::Bits(a), Constant::Bits(b)]) if opcode.shape() == Shape::Compare => {
-            let holds = compare(opcode, &instruction.flags.last()?.text, a, b, from)?;
+            let holds = compare(opcode, instruction.flags.last()?.word.keyword()?, a, b, from)?;
             Some(Constant::Bits(u8::from(holds).into()))
         }
         (opcode, [Constant::Bits(a), Constant::Bits(b)]) if opcode.takes_floats() => {
@@ -81,9 +81,10 @@ fn float_arithmetic<F: Float>(opcode: Opcode, a: F, b: F) -> Option<u128> {
     Some(result.value.to_bits())
 }
 
-fn compare(opcode: Opcode, predicate: &str, a: &BigUint, b: &BigUint, ty: &Type) -> Option<bool> {
+fn compare(opcode: Opcode, predicate: Keyword, a: &BigUint, b: &BigUint, ty: &Type) -> Option<bool> {
+    use Keyword::{Eq, Ne, Oeq, Oge, Ogt, Ole, Olt, One, Ord, Sge, Sgt, Sle, Slt, Ueq, Uge, Ugt, Ule, Ult, Une, Uno};
     let order = match opcode {
-        Opcode::ICmp if predicate.starts_with('s') => {
+        Opcode::ICmp if matches!(predicate, Slt | Sle | Sgt | Sge) => {
             Some(signed(a, ty.scalar_bits()?).cmp(&signed(b, ty.scalar_bits()?)))
         }
         Opcode::ICmp => Some(a.cmp(b)),
@@ -91,18 +92,19 @@ fn compare(opcode: Opcode, predicate: &str, a: &BigUint, b: &BigUint, ty: &Type)
             with_format!(ty, Format => Format::from_bits(a.try_into().ok()?).partial_cmp(&Format::from_bits(b.try_into().ok()?)))?
         }
     };
-    let relation: fn(Ordering) -> bool = match (predicate, predicate.get(predicate.len().checked_sub(2)?..)?) {
-        ("uno", _) => |_| false,
-        ("ord", _) => |_| true,
-        (_, "eq") => Ordering::is_eq,
-        (_, "ne") => Ordering::is_ne,
-        (_, "lt") => Ordering::is_lt,
-        (_, "le") => Ordering::is_le,
-        (_, "gt") => Ordering::is_gt,
-        (_, "ge") => Ordering::is_ge,
+    let relation: fn(Ordering) -> bool = match predicate {
+        Uno => |_| false,
+        Ord => |_| true,
+        Eq | Oeq | Ueq => Ordering::is_eq,
+        Ne | One | Une => Ordering::is_ne,
+        Slt | Olt | Ult => Ordering::is_lt,
+        Sle | Ole | Ule => Ordering::is_le,
+        Sgt | Ogt | Ugt => Ordering::is_gt,
+        Sge | Oge | Uge => Ordering::is_ge,
         _ => return None,
     };
-    Some(order.map_or(predicate.starts_with('u'), relation))
+    // A NaN has no order, and then only the unordered predicates hold.
+    Some(order.map_or(matches!(predicate, Uno | Ueq | Une | Ult | Ule | Ugt | Uge), relation))
 }
 
 fn cast(opcode: Opcode, value: &BigUint, from: &Type, to: &Type) -> Option<Constant> {

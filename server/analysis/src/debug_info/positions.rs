@@ -101,7 +101,9 @@ impl Snapshot {
             let Some(item) = self.item_at(offset) else { continue };
             match self.symbol_of(&item).map(|symbol| symbol.name) {
                 Some(Name::Number(number)) if item.kind == ItemKind::Metadata => {
-                    numbered.extend(is_there(&Metadata::Numbered(number)).then_some(number));
+                    if is_there(&Metadata::Numbered(number)) {
+                        numbered.push(number);
+                    }
                 }
                 _ => chunks.extend(self.chunks_in(TextRange::empty(offset))),
             }

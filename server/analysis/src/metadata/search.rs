@@ -9,10 +9,10 @@ use crate::symbols::Site;
 /// The indices of the metadata items that have the word `!DIFile`. Editors ask for their links after every edit.
 #[salsa::tracked(returns(ref))]
 fn file_candidates(db: &dyn Db, chunk: Chunk) -> Vec<u32> {
-    let source = chunk.source(db);
-    let text = String::from(&source.text);
+    let contents = chunk.contents(db);
+    let text = String::from(&contents.text);
     let is_candidate = |item: &ll_syntax::Item| item.kind == ItemKind::Metadata && text[item.range].contains("!DIFile");
-    (0..).zip(&source.items).filter(|(_, item)| is_candidate(item)).map(|(index, _)| index).collect()
+    (0..).zip(&contents.items).filter(|(_, item)| is_candidate(item)).map(|(index, _)| index).collect()
 }
 
 impl Snapshot {

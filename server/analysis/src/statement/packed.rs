@@ -2,11 +2,12 @@
 
 use ll_syntax::{Name, TextRange};
 
-use super::{Part, Role, Statement, StatementKind, Use};
+use super::{FunctionPart, Role, Statement, StatementKind, Use};
 use crate::name_map::NameMap;
 use crate::ty::Type;
 
-/// A number below this is itself. Any other name is this plus its index.
+/// Names are packed into one integer. A number below this stands for itself; any other name is stored as this value
+/// plus its index in the part's list of names.
 const FIRST_LISTED_NAME: u32 = 1 << 31;
 const NO_NAME: u32 = u32::MAX;
 /// A function uses few types, and the same ones close together.
@@ -37,7 +38,7 @@ struct PackedUse {
 #[derive(PartialEq, Eq)]
 pub(crate) struct PackedPart {
     /// Without its statements and uses.
-    rest: Part,
+    rest: FunctionPart,
     statements: Box<[PackedStatement]>,
     uses: Box<[PackedUse]>,
     names: Box<[Name]>,
@@ -81,7 +82,7 @@ impl Tables {
 }
 
 impl PackedPart {
-    pub fn new(mut part: Part) -> PackedPart {
+    pub fn new(mut part: FunctionPart) -> PackedPart {
         let is_terminator = |it: &Statement| matches!(it.kind, StatementKind::Instruction(it) if it.is_terminator());
         let last = part.statements.iter().rfind(|it| !it.kind.is_annotation());
         let ends_in_block = last.is_some_and(|it| {
@@ -109,7 +110,7 @@ impl PackedPart {
             ty: tables.ty(ty),
         });
         let uses = uses.collect();
-        let rest = Part { statements: Vec::new(), uses: Vec::new(), ..part };
+        let rest = FunctionPart { statements: Vec::new(), uses: Vec::new(), ..part };
         let (names, types) = (tables.names.into(), tables.types.into());
         PackedPart { rest, statements, uses, names, types, ends_in_block, is_plain, last_number }
     }
@@ -124,7 +125,7 @@ impl PackedPart {
         }
     }
 
-    pub fn unpack(&self, skipped_number: Option<u32>) -> Part {
+    pub fn unpack(&self, skipped_number: Option<u32>) -> FunctionPart {
         let name = |name: u32| {
             name.checked_sub(FIRST_LISTED_NAME).map_or(Name::Number(name), |at| self.names[at as usize].clone())
         };
@@ -143,9 +144,9 @@ impl PackedPart {
             range: it.range,
             role: it.role,
             ty: self.types[it.ty as usize].clone(),
-            written: Some(it.written).filter(|range| !range.is_empty()),
+            written: if it.written.is_empty() { None } else { Some(it.written) },
         };
-        Part {
+        FunctionPart {
             statements: self.statements.iter().map(statement).collect(),
             uses: self.uses.iter().map(used).collect(),
             skipped_number,

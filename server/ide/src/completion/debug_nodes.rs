@@ -140,7 +140,7 @@ const ENUMERATORS: &[(&str, &str, &str)] = &[
 /// The node around the cursor: its class, its fields so far, and the field whose value is being typed.
 fn node_at(place: &Place) -> Option<(String, Vec<String>, Option<String>)> {
     place.trial("word", |it| {
-        let field = Some(it.parent()).filter(|node| node.kind() == Kind::Field);
+        let field = if it.parent().kind() == Kind::Field { Some(it.parent()) } else { None };
         let node = ast::MetadataNode::cast(if field.is_some() { it.owner()? } else { it.parent() })?;
         let name = |field: ll_syntax::Node| Some(field.token(Kind::FieldName)?.text().to_owned());
         Some((node.class()?.text()[1..].to_owned(), node.nodes().filter_map(name).collect(), field.and_then(name)))
@@ -178,7 +178,10 @@ pub(super) fn complete(place: &Place, list: &mut List) {
             });
         }
     }
-    let Some((class, written, field)) = node_at(place).filter(|_| place.sigil().is_none()) else { return };
+    if place.sigil().is_some() {
+        return;
+    }
+    let Some((class, written, field)) = node_at(place) else { return };
     if let Some((start, ends)) = enumerators(&class, field.as_deref().unwrap_or_default()) {
         for word in ends.split_whitespace().map(|end| format!("{start}{end}")) {
             list.offer(&word, || Some(Completion::new(&*word, CompletionKind::Enumerator, 0)));

@@ -29,8 +29,10 @@ pub struct IntrinsicCall {
 
 impl IntrinsicCall {
     pub(super) fn at(place: &Place) -> Option<IntrinsicCall> {
-        let caller =
-            place.function.filter(|_| place.allows('@') && place.slot.as_ref().is_some_and(|slot| slot.is_callee))?;
+        let caller = place.function?;
+        if !place.allows('@') || !place.slot.as_ref()?.is_callee {
+            return None;
+        }
         let rest = TextRange::new(
             place.word_range.end(),
             crate::line_range(place.snapshot.text(), place.word_range.end()).end(),

@@ -23,14 +23,16 @@ fn bare(name: &Name) -> std::borrow::Cow<'_, str> {
 pub(super) fn values(place: &Place, list: &mut List) {
     let unknown =
         || Slot { ty: Type::Unknown, is_callee: false, is_incoming: false, is_constant: place.function.is_none() };
-    let slot = place.slot.clone().filter(|_| {
-        !place.starts_line || place.function.is_none() || place.previous().is_some_and(|it| it.0 == Kind::Comma)
-    });
+    let starts_statement =
+        place.starts_line && place.function.is_some() && place.previous().is_none_or(|it| it.0 != Kind::Comma);
+    let slot = if starts_statement { None } else { place.slot.clone() };
     if let Some(slot) = slot.or_else(|| place.is_unknown.then(unknown)) {
         locals(place, list, &slot, false);
         globals(place, list, &slot);
         constants(place, list, &slot);
-    } else if let Some((index, opcode)) = operand_start(place).filter(|_| takes_type(place)) {
+    } else if let Some((index, opcode)) = operand_start(place)
+        && takes_type(place)
+    {
         // A value brings its type along.
         let ty = match (opcode, index) {
             (Some(Opcode::Br | Opcode::Select), 0) => Type::BOOL,
@@ -45,9 +47,7 @@ pub(super) fn values(place: &Place, list: &mut List) {
         .is_some()
     {
         globals(place, list, &unknown());
-    } else if let Some(owner) = place
-        .trial("%b", |it| it.parent().token(Kind::Global).filter(|_| it.token.kind() == Kind::ForeignLabel)?.symbol())
-    {
+    } else if let Some(owner) = function_of_block_address(place) {
         let blocks = |function: &Function| {
             (1..function.blocks.len()).map(|block| function.block_name(block).clone()).collect::<Vec<_>>()
         };
@@ -78,8 +78,19 @@ fn argument_type(place: &Place) -> Option<Type> {
     })
 }
 
+/// The `@f` of `blockaddress(@f, `, if the cursor is where its block goes.
+fn function_of_block_address(place: &Place) -> Option<Symbol> {
+    place.trial("%b", |it| match it.token.kind() {
+        Kind::ForeignLabel => it.parent().token(Kind::Global)?.symbol(),
+        _ => None,
+    })
+}
+
 fn locals(place: &Place, list: &mut List, slot: &Slot, with_type: bool) {
-    let Some(item) = place.function.filter(|_| place.allows('%') && !slot.is_constant) else { return };
+    let Some(item) = place.function else { return };
+    if !place.allows('%') || slot.is_constant {
+        return;
+    }
     place.snapshot.with_function(&item, |function| {
         let here =
             function.statements.partition_point(|it| it.range().start() < place.word_range.start()).saturating_sub(1);
@@ -97,10 +108,10 @@ fn locals(place: &Place, list: &mut List, slot: &Slot, with_type: bool) {
             _ if slot.is_incoming => predecessors
                 .iter()
                 .take(64)
-                .any(|&from| cfg.dominates(cfg.birth(function, local), cfg.exit(from, block))),
+                .any(|&from| cfg.dominates(cfg.definition_point(function, local), cfg.exit(from, block))),
             // While the function is being written, its blocks may not be joined up yet.
             _ if local.block == block || !cfg.is_reachable(Point::new(block)) => local.statement < here,
-            _ => cfg.dominates(cfg.birth(function, local), Point::new(block)),
+            _ => cfg.dominates(cfg.definition_point(function, local), Point::new(block)),
         };
         for local in function.locals.iter().filter(|it| (it.kind == LocalKind::Block) == (slot.ty == Type::LABEL)) {
             list.offer(&bare(&local.name), || {
@@ -141,7 +152,8 @@ fn globals(place: &Place, list: &mut List, slot: &Slot) {
     if !place.allows('@') || !(is_address || place.sigil().is_some()) {
         return;
     }
-    let result = place.trial("poison", |it| Some(place.imports().lower_child(it.owner()?))).filter(|_| slot.is_callee);
+    let result =
+        if slot.is_callee { place.trial("poison", |it| Some(place.imports().lower_child(it.owner()?))) } else { None };
     for name in names_in(place, Namespace::Global) {
         list.offer(&bare(&name), || {
             let symbol = Symbol::new(Namespace::Global, name.clone());

@@ -26,8 +26,10 @@ pub fn signature_help(snapshot: &Snapshot, offset: TextSize) -> Option<Signature
     let item =
         snapshot.item_before(offset.checked_sub(1.into())?).filter(|it| it.kind == ll_syntax::ItemKind::Define)?;
     let range = TextRange::new(statement_before(snapshot, &item, offset), offset);
-    let text =
-        snapshot.slice(Some(range).filter(|it| it.start() > item.range.start() && it.len() <= MAX_STATEMENT.into())?);
+    if range.start() <= item.range.start() || range.len() > MAX_STATEMENT.into() {
+        return None;
+    }
+    let text = snapshot.slice(range);
     let tokens: Vec<_> = ll_syntax::tokens(&text).collect();
     let first =
         tokens.iter().take(4).position(|it| it.kind == Kind::Word && Word::of(it.text(&text)).opcode().is_some())?;
@@ -84,9 +86,8 @@ fn call(snapshot: &Snapshot, statement: &str) -> Option<SignatureHelp> {
     let active = separators(after_parenthesis, &tokens).0.len();
 
     let callee = call.operands().next()?.value()?.to_string();
-    let definition = snapshot
-        .definition(&Symbol::new(Namespace::Global, Name::from_token(&callee)))
-        .filter(|_| callee.starts_with('@'));
+    let symbol = Symbol::new(Namespace::Global, Name::from_token(&callee));
+    let definition = if callee.starts_with('@') { snapshot.definition(&symbol) } else { None };
     let header = definition.and_then(|item| {
         let global = snapshot.signature(&item)?.global().filter(|it| matches!(it.value_type, Type::Function(_)))?;
         Some(ll_syntax::parse(&snapshot.slice(TextRange::at(item.range.start(), global.header_length))))

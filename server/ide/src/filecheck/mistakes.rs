@@ -27,18 +27,23 @@ fn find(script: &Script) -> Vec<Diagnostic> {
     for line in script.lines.iter().filter(|line| !LIT_KEYWORDS.contains(&line.word)) {
         let (prefix, is_known) = (line.prefix(), seen.contains(line.prefix()));
         if !line.has_colon {
-            found.extend(is_known.then(|| missing_colon(line)).flatten());
+            if is_known {
+                found.extend(missing_colon(line));
+            }
         } else if is_known {
             continue;
         } else if let Some(meant) = misspelt(line, &known)
-            .filter(|_| lines_of[prefix] <= 2 || line.word.starts_with("CHECK") && !with_suffix.contains(prefix))
+            && (lines_of[prefix] <= 2 || line.word.starts_with("CHECK") && !with_suffix.contains(prefix))
         {
             let message = format!("`{}` is not a directive", line.word);
             let diagnostic = Diagnostic::new(Code::MisspeltDirective, line.word_range(), message).note(SKIPPED);
             found.push(diagnostic.fix(Fix::change_to(line.word_range(), meant)));
         } else if (with_suffix.contains(prefix) || prefix.starts_with("CHECK")) && !prefix.contains(char::is_lowercase)
         {
-            let Some(lines) = reported.insert(prefix).then(|| lines_of[prefix]) else { continue };
+            if !reported.insert(prefix) {
+                continue;
+            }
+            let lines = lines_of[prefix];
             let range = TextRange::at(line.start, TextSize::of(prefix));
             let diagnostic =
                 Diagnostic::new(Code::UnusedPrefix, range, format!("no `RUN` line uses the prefix `{prefix}`"));
@@ -77,7 +82,10 @@ fn misspelt(line: &Line, known: &[&str]) -> Option<String> {
     };
     // Prefixes that differ in a digit, as `X86` and `X64` do, are meant to differ.
     let with_wrong_prefix = || {
-        let prefix = Some(line.prefix()).filter(|prefix| prefix.len() >= 4 && !prefix.contains(char::is_numeric))?;
+        let prefix = line.prefix();
+        if prefix.len() < 4 || prefix.contains(char::is_numeric) {
+            return None;
+        }
         let is_prose =
             prefix == line.word && (prefix.contains(char::is_lowercase) || matches!(prefix, "NOTE" | "TODO" | "FIXME"));
         let plain = known.iter().copied().filter(|it| !it.contains(char::is_numeric) && it.len() >= 4);

@@ -118,7 +118,7 @@ fn masked(pattern: Word) -> (String, Vec<TextRange>) {
     let mut text = original.to_vec();
     for piece in pieces_of(pattern) {
         let range = std::ops::Range::<usize>::from(piece.range - pattern.start);
-        if piece.is_variable {
+        if piece.is_variable() {
             let colon = usize::from(original.get(range.end) == Some(&b':'));
             text[range.start..range.end + colon].fill(MASK);
             continue;

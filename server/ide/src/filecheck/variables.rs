@@ -14,8 +14,27 @@ use crate::navigate::Occurrence;
 pub(super) struct Piece<'a> {
     pub range: TextRange,
     text: &'a str,
-    pub is_variable: bool,
-    pub is_definition: bool,
+    pub kind: PieceKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PieceKind {
+    /// `{{.*}}`, or the `.*` of `[[X:.*]]`.
+    Regex,
+    /// The `X` of `[[X:.*]]`.
+    Definition,
+    /// The `X` of `[[X]]`.
+    Use,
+}
+
+impl Piece<'_> {
+    pub fn is_variable(&self) -> bool {
+        self.kind != PieceKind::Regex
+    }
+
+    pub fn is_definition(&self) -> bool {
+        self.kind == PieceKind::Definition
+    }
 }
 
 fn is_name(text: &str) -> bool {
@@ -30,10 +49,10 @@ pub(super) fn pieces<'a>(line: &Line<'a>) -> Vec<Piece<'a>> {
 
 pub(super) fn pieces_of<'a>(pattern: Word<'a>) -> Vec<Piece<'a>> {
     let mut found = Vec::new();
-    let mut add = |text: &'a str, is_variable, is_definition| {
-        let is_valid = if is_variable { is_name(text) } else { !text.is_empty() };
+    let mut add = |text: &'a str, kind| {
+        let is_valid = if kind == PieceKind::Regex { !text.is_empty() } else { is_name(text) };
         if is_valid {
-            found.push(Piece { range: pattern.part(text).range(), text, is_variable, is_definition });
+            found.push(Piece { range: pattern.part(text).range(), text, kind });
         }
     };
     let mut rest = pattern.text;
@@ -43,7 +62,7 @@ pub(super) fn pieces_of<'a>(pattern: Word<'a>) -> Vec<Piece<'a>> {
             rest = &rest[1..];
         } else if rest.starts_with("{{") {
             let Some(end) = rest.find("}}") else { break };
-            add(&rest[..end + 2], false, false);
+            add(&rest[..end + 2], PieceKind::Regex);
             rest = &rest[end + 2..];
         } else {
             let Some(length) = length_of_block(&rest[2..]) else { break };
@@ -56,10 +75,13 @@ pub(super) fn pieces_of<'a>(pattern: Word<'a>) -> Vec<Piece<'a>> {
                 .unwrap_or(block)
                 .split_once(':')
                 .map_or((None, numeric.unwrap_or(block)), |it| (Some(it.0), it.1));
-            defined.inspect(|name| add(name.trim(), true, true));
+            if let Some(name) = defined {
+                add(name.trim(), PieceKind::Definition);
+            }
             match numeric {
-                None => add(after, defined.is_none(), false),
-                Some(_) => operands(after).for_each(|name| add(name, true, false)),
+                None if defined.is_some() => add(after, PieceKind::Regex),
+                None => add(after, PieceKind::Use),
+                Some(_) => operands(after).for_each(|name| add(name, PieceKind::Use)),
             }
         }
     }
@@ -77,19 +99,14 @@ fn operands(expression: &str) -> impl Iterator<Item = &str> {
 /// The variables in `NAME=value` or `#%x,NAME=OTHER+1`, as given to `-D`.
 fn pieces_of_definition<'a>(option: Word<'a>) -> Vec<Piece<'a>> {
     let Some((target, value)) = option.text.split_once('=') else { return Vec::new() };
-    let variable = |text: &'a str, is_definition| Piece {
-        range: option.part(text).range(),
-        text,
-        is_variable: true,
-        is_definition,
-    };
+    let variable = |text: &'a str, kind| Piece { range: option.part(text).range(), text, kind };
     let mut found = Vec::new();
     match target.strip_prefix('#') {
         Some(numeric) => {
-            found.extend(operands(value).map(|name| variable(name, false)));
-            found.push(variable(numeric.rsplit(',').next().unwrap_or(numeric).trim(), true));
+            found.extend(operands(value).map(|name| variable(name, PieceKind::Use)));
+            found.push(variable(numeric.rsplit(',').next().unwrap_or(numeric).trim(), PieceKind::Definition));
         }
-        None => found.push(variable(target, true)),
+        None => found.push(variable(target, PieceKind::Definition)),
     }
     found.retain(|piece| is_name(piece.text));
     found
@@ -157,7 +174,7 @@ fn variables_by_run<'a>(script: &Script<'a>) -> Vec<Vec<Piece<'a>>> {
         lone.entry(line.prefix()).or_default().extend(pieces(line));
     }
     runs.extend(lone.into_values());
-    runs.iter_mut().for_each(|run| run.retain(|piece| piece.is_variable));
+    runs.iter_mut().for_each(|run| run.retain(|piece| piece.is_variable()));
     runs
 }
 
@@ -171,7 +188,7 @@ fn find(script: &Script, offset: TextSize) -> Option<Variable> {
         // Uses without a definition still mean one thing.
         let Some(mut last) = same.next() else { continue };
         for piece in same {
-            if piece.is_definition {
+            if piece.is_definition() {
                 last = piece;
             } else {
                 links.entry(piece.range).or_default().push(last);
@@ -182,7 +199,7 @@ fn find(script: &Script, offset: TextSize) -> Option<Variable> {
     let (mut members, mut occurrences, mut pending) = (FxHashSet::default(), Vec::new(), vec![wanted]);
     while let Some(piece) = pending.pop() {
         if members.insert(piece.range) {
-            occurrences.push(Occurrence { range: piece.range, is_definition: piece.is_definition });
+            occurrences.push(Occurrence { range: piece.range, is_definition: piece.is_definition() });
             pending.extend(links.remove(&piece.range).unwrap_or_default());
         }
     }
@@ -197,7 +214,7 @@ fn find(script: &Script, offset: TextSize) -> Option<Variable> {
         };
         let mut met = FxHashSet::default();
         for (index, piece) in run.iter().enumerate().skip(first) {
-            if piece.text != wanted.text && met.insert(piece.text) && (index < last || !piece.is_definition) {
+            if piece.text != wanted.text && met.insert(piece.text) && (index < last || !piece.is_definition()) {
                 neighbours.insert(piece.text.to_owned());
             }
         }

@@ -76,9 +76,12 @@ fn name_and_type(declaration: &str) -> Option<(Symbol, Type)> {
 }
 
 pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
-    let call = Call::at(snapshot, Some(diagnostic).filter(|it| it.code == Code::UndefinedGlobal)?.range.start())?;
+    if diagnostic.code != Code::UndefinedGlobal {
+        return None;
+    }
+    let call = Call::at(snapshot, diagnostic.range.start())?;
     // Only LLVM knows an intrinsic's declaration.
-    call.declare(snapshot, &call.declaration).filter(|_| !call.callee.is_intrinsic())
+    if call.callee.is_intrinsic() { None } else { call.declare(snapshot, &call.declaration) }
 }
 
 pub fn undeclared_intrinsic_at(snapshot: &Snapshot, offset: TextSize) -> Option<Call> {

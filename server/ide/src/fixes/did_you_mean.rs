@@ -11,8 +11,11 @@ pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
         return None;
     }
     let written = snapshot.slice(diagnostic.range);
+    if written.starts_with(char::is_alphabetic) {
+        return None;
+    }
     let name = Name::from_token(&written);
-    let typed = name.text().filter(|_| !written.starts_with(char::is_alphabetic))?;
+    let typed = name.text()?;
     let global = || Symbol::new(Namespace::Global, name.clone());
     let meant = match referent_at(snapshot, diagnostic.range.start())?.1 {
         Referent::Symbol(symbol) => {

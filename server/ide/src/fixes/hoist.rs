@@ -98,7 +98,10 @@ impl Scope<'_> {
     /// For each parameter of an intrinsic, whether its declaration says `immarg`.
     fn immediate_parameters(&self, callee: &Value) -> Option<Vec<bool>> {
         let Value::Global(name) = callee else { return None };
-        let intrinsic = Some(Symbol::new(Namespace::Global, name.clone())).filter(Symbol::is_intrinsic)?;
+        let intrinsic = Symbol::new(Namespace::Global, name.clone());
+        if !intrinsic.is_intrinsic() {
+            return None;
+        }
         let start = self.module.definition(&intrinsic)?.range.start();
         let tree = self.module.tree_at(start);
         let header = ast::Header::cast(tree.statement_at(start)?)?;

@@ -4,7 +4,10 @@ use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
 
 pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
     let is_gap = diagnostic.code == Code::LlvmVersion && diagnostic.message.starts_with(super::NUMBERING_GAP);
-    let item = snapshot.item_at(Some(diagnostic).filter(|it| it.code == Code::Misnumbered || is_gap)?.range.start())?;
+    if diagnostic.code != Code::Misnumbered && !is_gap {
+        return None;
+    }
+    let item = snapshot.item_at(diagnostic.range.start())?;
     let (edits, is_certain) = snapshot.with_function(&item, |it| crate::refactor::renumber(snapshot, &item, it))?;
     Some(Fix::new("Renumber the function", edits).keeping_meaning(is_certain))
 }

@@ -5,8 +5,9 @@ use ll_syntax::{Kind, Node, Opcode, Token, ast};
 /// The indentation of an `invoke`'s labels and a `landingpad`'s clauses.
 const CLAUSE: u8 = 10;
 
+/// A token with the nodes around it, which decide its spacing.
 #[derive(Clone, Copy)]
-pub(super) struct Placed<'a> {
+pub(super) struct TokenInContext<'a> {
     pub token: Token<'a>,
     pub parent: Node<'a>,
     /// The statement or item.
@@ -25,7 +26,7 @@ pub(super) enum Gap {
 
 /// `opens` is the kind of statement that `next` starts, or `Root` for an item.
 #[inline]
-pub(super) fn between(previous: Option<Placed>, next: Placed, opens: Option<Kind>) -> Gap {
+pub(super) fn between(previous: Option<TokenInContext>, next: TokenInContext, opens: Option<Kind>) -> Gap {
     use Kind::{
         Attribute, AttributeGroup, Bang, Bar, Body, Bundle, Colon, Comma, ConstantExpr, DebugRecord, Eq, FunctionType,
         Hash, Incoming, Instruction, LAngle, LBrace, LBracket, LParen, LabelDef, RAngle, RBrace, RBracket, RParen,
@@ -39,7 +40,7 @@ pub(super) fn between(previous: Option<Placed>, next: Placed, opens: Option<Kind
     };
     let (before, after) = (previous.parent.kind(), next.parent.kind());
     let opcode = || ast::Operation::cast(next.owner).and_then(ast::Operation::opcode);
-    let is_padded = |it: Placed| match it.parent.kind() {
+    let is_padded = |it: TokenInContext| match it.parent.kind() {
         Incoming | StructType | StructValue | AttributeGroup | UseListOrder => true,
         // The brackets around operand bundles.
         Instruction if it.token.kind() == LBracket => next.parent.kind() == Bundle,
@@ -82,7 +83,7 @@ fn is_list_of_strings(directive: Node) -> bool {
 
 /// A case follows the opening bracket or the block of the case before.
 #[inline]
-fn starts_case(previous: Placed, next: Placed) -> bool {
+fn starts_case(previous: TokenInContext, next: TokenInContext) -> bool {
     let follows = match previous.token.kind() {
         Kind::LBracket => previous.parent.kind() == Kind::Instruction,
         kind => {

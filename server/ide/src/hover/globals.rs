@@ -12,8 +12,9 @@ pub(super) fn describe(snapshot: &Snapshot, symbol: &Symbol) -> Vec<Paragraph> {
     let item = snapshot.definitions(symbol).max_by_key(|item| item.kind == ItemKind::Define);
     let Some((item, global)) = item.and_then(|item| Some((item, snapshot.signature(&item)?.global()?))) else {
         paragraphs.extend(item.map(|item| Paragraph::Code(source(snapshot, item.range))));
-        paragraphs
-            .extend(symbol.is_intrinsic().then(|| Paragraph::Prose("An intrinsic without a declaration.".to_owned())));
+        if symbol.is_intrinsic() {
+            paragraphs.push(Paragraph::Prose("An intrinsic without a declaration.".to_owned()));
+        }
         return paragraphs;
     };
     let range = if item.kind == ItemKind::Define {
@@ -55,9 +56,9 @@ pub(super) fn describe(snapshot: &Snapshot, symbol: &Symbol) -> Vec<Paragraph> {
         Type::Pointer { space: space @ 1.., .. } => Some(space.to_string()),
         _ => None,
     };
-    let convention = Some(global.calling_convention.to_string()).filter(|it| !it.is_empty());
+    let convention = global.calling_convention.to_string();
     let others = [
-        ("Calling convention", convention),
+        ("Calling convention", (!convention.is_empty()).then_some(convention)),
         ("Section", properties.section),
         ("Alignment", properties.alignment.map(|it| it.to_string())),
         ("Address space", space),

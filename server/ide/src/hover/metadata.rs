@@ -57,9 +57,14 @@ fn expand(snapshot: &Snapshot, symbol: &Symbol, depth: usize) -> String {
     let mut seen = Vec::from_iter(if let Name::Number(number) = symbol.name { Some(number) } else { None });
     let mut queue: VecDeque<_> = snapshot.definitions(symbol).map(|item| (item, 0)).collect();
     let mut lines = Vec::new();
-    while let Some((item, level)) = queue.pop_front().filter(|_| lines.len() < MAX_EXPANDED) {
+    while let Some((item, level)) = queue.pop_front()
+        && lines.len() < MAX_EXPANDED
+    {
         lines.push(shortened(start_of(snapshot, item.range, 2000), if level == 0 { 500 } else { 160 }));
-        let Some(node) = snapshot.node_of(&item).filter(|_| level < depth) else { continue };
+        if level >= depth {
+            continue;
+        }
+        let Some(node) = snapshot.node_of(&item) else { continue };
         for value in node.values().take(MAX_EXPANDED) {
             if let Metadata::Numbered(number) = *value
                 && !seen.contains(&number)
@@ -86,9 +91,8 @@ fn meaning(place: &Place, metadata: &Metadata, kind: Option<&str>) -> Vec<Paragr
         Some("nonnull") => Some("The loaded pointer is poison if it is null.".to_owned()),
         Some("noundef") => Some("The loaded value is neither undef nor poison.".to_owned()),
         Some("invariant.load") => Some("This memory never changes.".to_owned()),
-        _ => profile(node)
-            .or_else(|| loop_hints(snapshot, node))
-            .or_else(|| module_flag(node).filter(|_| kind.is_none())),
+        Some(_) => profile(node).or_else(|| loop_hints(snapshot, node)),
+        None => profile(node).or_else(|| loop_hints(snapshot, node)).or_else(|| module_flag(node)),
     };
     Vec::from_iter(text.map(Paragraph::Prose))
 }

@@ -47,7 +47,9 @@ fn layout(place: &Place, ty: &Type) -> Option<Vec<Paragraph>> {
             let padding = if padding == 0 { String::new() } else { format!(", then {padding} of padding") };
             rows.push(format!("{index:>5} {offset:>7} {size:>7}  {}{padding}", field.shortened(60)));
         }
-        rows.extend((fields.len() > MAX_FIELDS).then(|| format!("and {} more", fields.len() - MAX_FIELDS)));
+        if fields.len() > MAX_FIELDS {
+            rows.push(format!("and {} more", fields.len() - MAX_FIELDS));
+        }
         paragraphs.push(Paragraph::Plain(rows.join("\n")));
     }
     paragraphs.extend(origin.map(|origin| Paragraph::Prose(origin.to_owned())));

@@ -36,7 +36,10 @@ pub(super) fn describe(snapshot: &Snapshot, function: &Function, local: &Local) 
 
     let definition = match placed.opcode() {
         Some(Opcode::Phi) => incoming_values(snapshot, placed.range()),
-        _ => Some(source(snapshot, placed.range())).filter(|it| !typed_name.starts_with(it)).map(Paragraph::Code),
+        _ => {
+            let text = source(snapshot, placed.range());
+            if typed_name.starts_with(&text) { None } else { Some(Paragraph::Code(text)) }
+        }
     };
     [Paragraph::Code(typed_name), Paragraph::Prose(summary)].into_iter().chain(definition).collect()
 }

@@ -24,9 +24,8 @@ pub(super) fn explanation(place: &Place) -> Option<Vec<Paragraph>> {
     let operation = ast::Operation::cast(parent);
     let opcode = operation.and_then(ast::Operation::opcode);
     // A comparison means little without its predicate.
-    let predicate = operation
-        .filter(|_| word.opcode().is_some_and(|it| it.shape() == Shape::Compare))
-        .and_then(|it| it.flags().last());
+    let is_comparison = word.opcode().is_some_and(|it| it.shape() == Shape::Compare);
+    let predicate = if is_comparison { operation.and_then(|it| it.flags().last()) } else { None };
     let predicate = predicate.and_then(|it| Some(format!(" `{}`: {}", it.word().keyword()?, it.word().explanation()?)));
     let text = format!("{}{}{versions}", word.explanation()?, predicate.unwrap_or_default());
     Some(vec![Paragraph::Prose(format!("{text} {}", reference(&anchor(word, opcode))))])

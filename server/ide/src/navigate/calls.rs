@@ -60,7 +60,9 @@ fn grouped(snapshot: &Snapshot, sites: impl Iterator<Item = (PlacedItem, TextRan
     let (mut groups, mut indices) = (Vec::<(PlacedItem, Vec<_>)>::new(), FxHashMap::default());
     for (function, site) in sites {
         let index = *indices.entry(function.range.start()).or_insert(groups.len());
-        groups.extend((index == groups.len()).then(|| (function, Vec::new())));
+        if index == groups.len() {
+            groups.push((function, Vec::new()));
+        }
         groups[index].1.push(site);
     }
     let calls = |(function, sites)| Some(Calls { function: Entry::of(snapshot, &function)?, sites });

@@ -135,14 +135,13 @@ pub fn outline(snapshot: &Snapshot, focus: TextSize) -> Vec<Entry> {
     for section in snapshot.sections() {
         let module = modules.next_if(|it| section.range.contains_inclusive(it.end()));
         let children = module.map(|module| of_module(&module, focus)).unwrap_or_default();
-        let name = Some(shortened(snapshot.slice(section.title), MAX_NAME)).filter(|name| !name.is_empty());
-        match name.filter(|_| section.kind != SectionKind::Preamble) {
-            None => entries.extend(children),
-            Some(name) => {
-                let last_line = crate::line_range(snapshot.text(), section.range.end() - TextSize::new(1));
-                let range = children.iter().fold(section.heading.cover(last_line), |range, it| range.cover(it.range));
-                entries.push(Entry { children, ..Entry::new(name, EntryKind::Section, range, section.title) });
-            }
+        let name = shortened(snapshot.slice(section.title), MAX_NAME);
+        if name.is_empty() || section.kind == SectionKind::Preamble {
+            entries.extend(children);
+        } else {
+            let last_line = crate::line_range(snapshot.text(), section.range.end() - TextSize::new(1));
+            let range = children.iter().fold(section.heading.cover(last_line), |range, it| range.cover(it.range));
+            entries.push(Entry { children, ..Entry::new(name, EntryKind::Section, range, section.title) });
         }
     }
     entries

@@ -97,7 +97,9 @@ pub(crate) fn local_uses(
             let (tree, mut names) = (snapshot.tree_at(placed.range().start()), Vec::new());
             if let Some(syntax) = tree.statement_at(placed.range().start()) {
                 syntax.for_each_token(|token| {
-                    names.extend(token.text().starts_with('%').then(|| (token.name(), token.range())))
+                    if token.text().starts_with('%') {
+                        names.push((token.name(), token.range()));
+                    }
                 });
             }
             for (name, range) in names {
@@ -112,7 +114,7 @@ pub(crate) fn local_uses(
             }
         }
     }
-    if let Some(own) = snapshot.symbol_of(item).filter(|_| with_addresses) {
+    if with_addresses && let Some(own) = snapshot.symbol_of(item) {
         let addresses = snapshot.block_addresses_of(&own).into_iter().filter(|it| is_wanted(&it.block));
         found.extend(addresses.map(|it| LocalUse::from(&it)));
     }

@@ -12,7 +12,9 @@ pub fn selections(snapshot: &Snapshot, offset: TextSize) -> Vec<TextRange> {
     let at = [Some(offset), offset.checked_sub(1.into())].into_iter().flatten().find(|&at| is_on_word(at));
     let at = at.unwrap_or(offset);
     if let Some((path, token)) = snapshot.tree_at(at).root().descend(at) {
-        ranges.extend((token.kind() != Kind::Whitespace).then(|| token.range()));
+        if token.kind() != Kind::Whitespace {
+            ranges.push(token.range());
+        }
         // The root, the item and a body end with their chunk.
         ranges.extend(path.iter().skip(2).rev().filter(|node| node.kind() != Kind::Body).map(|node| node.range()));
     }

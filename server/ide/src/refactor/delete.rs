@@ -1,4 +1,4 @@
-//! Deletes an instruction or an unreachable block, and mends what has used it.
+//! Deletes an instruction or an unreachable block, and updates its uses.
 
 use ll_analysis::{
     Cfg, Code, Edit, Function, LocalKind, PlacedItem, Point, Role, Snapshot, StatementKind, Type, Value,
@@ -8,7 +8,7 @@ use ll_syntax::{ItemKind, Keyword, Kind, Opcode, Shape, TextRange, TextSize};
 use super::Assists;
 use super::block_comments;
 use super::lists::without_entries;
-use super::numbering::{Fate, Numbering, index_of};
+use super::numbering::{LocalChange, Numbering, index_of};
 use crate::cursor::statement_index;
 use crate::text::shortened;
 
@@ -34,19 +34,19 @@ pub(super) fn instruction(
         });
         return None;
     };
-    let delete = |fate| {
-        let mut edits = Numbering::new(snapshot, item, function).with(result, fate).apply().edits;
+    let delete = |change| {
+        let mut edits = Numbering::new(snapshot, item, function).with(result, change).apply().edits;
         edits.extend(use_list_orders(snapshot, function).into_iter().chain([Edit::Delete(placed.range())]));
         edits
     };
     let (name, ty) = (&result.name, function.type_of(result));
     if !function.uses().any(|(user, used)| used.name == *name && user != index) {
-        assists.add(format!("Delete `%{name}`"), || delete(Fate::Replaced(nothing(ty))));
+        assists.add(format!("Delete `%{name}`"), || delete(LocalChange::ReplaceUses(nothing(ty))));
         return None;
     }
-    let poison = (*ty != Type::TOKEN).then(|| ("poison".to_owned(), Fate::Replaced(nothing(ty))));
-    for (text, fate) in poison.into_iter().chain(operands(snapshot, function, index).unwrap_or_default()) {
-        assists.add(format!("Replace `%{name}` with `{}` and delete it", shortened(text, 40)), || delete(fate));
+    let poison = (*ty != Type::TOKEN).then(|| ("poison".to_owned(), LocalChange::ReplaceUses(nothing(ty))));
+    for (text, change) in poison.into_iter().chain(operands(snapshot, function, index).unwrap_or_default()) {
+        assists.add(format!("Replace `%{name}` with `{}` and delete it", shortened(text, 40)), || delete(change));
     }
     Some(())
 }
@@ -56,33 +56,33 @@ fn nothing(ty: &Type) -> String {
 }
 
 /// The operands that can stand for an instruction's result wherever it is used.
-fn operands(snapshot: &Snapshot, function: &Function, index: usize) -> Option<Vec<(String, Fate)>> {
+fn operands(snapshot: &Snapshot, function: &Function, index: usize) -> Option<Vec<(String, LocalChange)>> {
     let (operation, source) = snapshot.instruction_at(function.statements[index].range().start())?;
     let cfg = (operation.opcode == Opcode::Phi).then(|| Cfg::new(function));
     let block = function.blocks.partition_point(|block| block.statements.end <= index);
-    let mut found: Vec<(String, Fate)> = Vec::new();
+    let mut found: Vec<(String, LocalChange)> = Vec::new();
     let callee = usize::from(operation.opcode.shape() == Shape::Call);
     for operand in
         operation.operands.iter().skip(callee).filter(|it| it.ty == operation.result && it.ty != Type::Unknown)
     {
         let written = snapshot.slice(source[operand.value_span]).into_owned();
-        let fate = match &operand.value {
+        let change = match &operand.value {
             Value::Missing | Value::Keyword(Keyword::Poison) => continue,
             Value::Local(name) => {
                 // The value of a phi need only exist on its own edge.
                 let is_available = |local: &&ll_analysis::Local| {
                     let is_above = |cfg: &Cfg| {
-                        local.block != block && cfg.dominates(cfg.birth(function, local), Point::new(block))
+                        local.block != block && cfg.dominates(cfg.definition_point(function, local), Point::new(block))
                     };
                     local.kind == LocalKind::Param || (local.statement != index && cfg.as_ref().is_none_or(is_above))
                 };
                 let Some(local) = function.resolve(name).filter(is_available) else { continue };
-                Fate::Forwarded(index_of(function, local))
+                LocalChange::ForwardUses(index_of(function, local))
             }
-            _ => Fate::Replaced(written.clone()),
+            _ => LocalChange::ReplaceUses(written.clone()),
         };
-        if found.len() < MAX_OPERANDS && found.iter().all(|(_, other)| *other != fate) {
-            found.push((written, fate));
+        if found.len() < MAX_OPERANDS && found.iter().all(|(_, other)| *other != change) {
+            found.push((written, change));
         }
     }
     Some(found)
@@ -123,7 +123,8 @@ pub(super) fn unreachable_block(
     // Whatever leads to it is unreachable too, and cannot do without it.
     let (mut is_deleted, mut pending) = (vec![false; function.blocks.len()], vec![block]);
     while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut is_deleted[block], true) {
+        if !is_deleted[block] {
+            is_deleted[block] = true;
             pending.extend(cfg.predecessors(block));
         }
     }
@@ -173,10 +174,10 @@ fn without_blocks(snapshot: &Snapshot, item: &PlacedItem, function: &Function, i
         }
     }
     let mut numbering = Numbering::new(snapshot, item, function);
-    for (local, fate) in function.locals.iter().zip(&mut numbering.fates) {
+    for (local, change) in function.locals.iter().zip(&mut numbering.changes) {
         let is_emptied = local.kind == LocalKind::Result && emptied_phis.binary_search(&local.statement).is_ok();
         if is_deleted[local.block] || is_emptied {
-            *fate = Fate::Replaced(nothing(function.type_of(local)));
+            *change = LocalChange::ReplaceUses(nothing(function.type_of(local)));
         }
     }
     edits.extend(numbering.apply().edits);

@@ -28,8 +28,10 @@ pub(crate) fn without_items(snapshot: &Snapshot, items: &[PlacedItem]) -> Vec<Ed
     let mut ranges: Vec<TextRange> = Vec::new();
     for item in items {
         let is_summary = |line: &TextRange| crate::text::start_of(snapshot, *line, 20).starts_with("; Function Attrs:");
-        let summary = line_above(item.range.start()).filter(is_summary).filter(|_| starts_line(item.range.start()));
-        let range = summary.map_or(item.range, |line| line.cover(item.range));
+        let range = match line_above(item.range.start()) {
+            Some(line) if is_summary(&line) && starts_line(item.range.start()) => line.cover(item.range),
+            _ => item.range,
+        };
         match ranges.last_mut() {
             Some(last) if crate::text::is_blank(snapshot, TextRange::new(last.end(), range.start())) => {
                 *last = last.cover(range)

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Assists;
 use super::check_lines::CheckLines;
-use super::numbering::{Fate, Numbering, renumber};
+use super::numbering::{LocalChange, Numbering, renumber};
 use crate::cursor::{Referent, referent_at, statement_index};
 
 /// A larger test takes too long to read at each move of the cursor. The command and rename still work in it.
@@ -38,9 +38,9 @@ pub(super) fn assists(
     if !numbered.any(|local| local.kind == LocalKind::Result) {
         return None;
     }
-    if let Some(local) = local.filter(|_| !is_on_number) {
+    if !is_on_number && let Some(local) = local {
         add_if_checks_follow(assists, format!("Give `%{}` a number", local.name), |checks| {
-            checks.rename_locals(item, &Numbering::new(snapshot, item, function).with(local, Fate::Numbered))
+            checks.rename_locals(item, &Numbering::new(snapshot, item, function).with(local, LocalChange::Number))
         });
     }
     if let Some(index) = statement_index(snapshot, function, offset).filter(|&it| function.statements[it].is_code()) {
@@ -98,7 +98,7 @@ pub(super) fn name_all(item: &PlacedItem, mut numbering: Numbering, checks: &Che
     };
     let is_checked_entry = |it: &Local| it.kind == LocalKind::Block && it.block == 0 && checks.may_count_lines(item);
     let is_unnamed = |it: &Local| it.name.text().is_none() && !is_ignored_result(it) && !is_checked_entry(it);
-    for (local, fate) in function.locals.iter().zip(&mut numbering.fates).filter(|it| is_unnamed(it.0)) {
+    for (local, change) in function.locals.iter().zip(&mut numbering.changes).filter(|it| is_unnamed(it.0)) {
         let stem = match local.kind {
             LocalKind::Param => format!("arg{}", local.name),
             LocalKind::Block if local.block == 0 => "entry".to_owned(),
@@ -106,11 +106,11 @@ pub(super) fn name_all(item: &PlacedItem, mut numbering: Numbering, checks: &Che
             LocalKind::Result => format!("v{}", local.name),
         };
         let tried = tried.entry(stem.clone()).or_default();
-        *fate = loop {
+        *change = loop {
             let name = Name::Text(if *tried == 0 { stem.clone() } else { format!("{stem}.{tried}") }.into());
             *tried += 1;
             if !is_taken(&name) {
-                break Fate::Named(name);
+                break LocalChange::Rename(name);
             }
         };
     }

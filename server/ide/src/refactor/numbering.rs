@@ -11,21 +11,21 @@ use crate::navigate::{LocalUse, local_uses};
 
 /// What becomes of a local.
 #[derive(Clone, PartialEq)]
-pub(super) enum Fate {
-    Stays,
-    Named(Name),
-    Numbered,
+pub(super) enum LocalChange {
+    Keep,
+    Rename(Name),
+    Number,
     /// Its uses get this text. The caller deletes its definition.
-    Replaced(String),
+    ReplaceUses(String),
     /// Its uses get the name of the local with this index.
-    Forwarded(usize),
+    ForwardUses(usize),
 }
 
 pub(super) struct Numbering<'a> {
     pub snapshot: &'a Snapshot,
     pub function: &'a Function<'a>,
     pub uses: Vec<LocalUse>,
-    pub fates: Vec<Fate>,
+    pub changes: Vec<LocalChange>,
     /// Otherwise, numbers move no more than they must.
     closes_gaps: bool,
     /// The index of a local before which one more number is taken.
@@ -58,12 +58,12 @@ impl<'a> Numbering<'a> {
     }
 
     pub fn with_uses(snapshot: &'a Snapshot, function: &'a Function<'a>, uses: Vec<LocalUse>) -> Self {
-        let fates = vec![Fate::Stays; function.locals.len()];
-        Numbering { snapshot, function, uses, fates, closes_gaps: false, inserted_before: None }
+        let changes = vec![LocalChange::Keep; function.locals.len()];
+        Numbering { snapshot, function, uses, changes, closes_gaps: false, inserted_before: None }
     }
 
-    pub fn with(mut self, local: &Local, fate: Fate) -> Self {
-        self.fates[index_of(self.function, local)] = fate;
+    pub fn with(mut self, local: &Local, change: LocalChange) -> Self {
+        self.changes[index_of(self.function, local)] = change;
         self
     }
 
@@ -78,18 +78,18 @@ impl<'a> Numbering<'a> {
         let first_free =
             |from: u32| (from..u32::MAX).find(|&it| !undefined.contains(&Name::Number(it))).unwrap_or(from);
         let (mut next, mut shift, mut inserted) = (0u32, 0i64, None);
-        let (mut names, mut edits) = (Vec::with_capacity(self.fates.len()), Vec::new());
-        for (index, (local, fate)) in self.function.locals.iter().zip(&self.fates).enumerate() {
+        let (mut names, mut edits) = (Vec::with_capacity(self.changes.len()), Vec::new());
+        for (index, (local, change)) in self.function.locals.iter().zip(&self.changes).enumerate() {
             if self.inserted_before == Some(index) {
                 let number = first_free(next);
                 (inserted, next, shift) = (Some(number), number.saturating_add(1), shift + 1);
             }
             let old = if let Name::Number(number) = local.name { Some(number) } else { None };
-            let is_numbered = *fate == Fate::Numbered || (*fate == Fate::Stays && old.is_some());
+            let is_numbered = *change == LocalChange::Number || (*change == LocalChange::Keep && old.is_some());
             shift += i64::from(is_numbered) - i64::from(old.is_some());
             // A local without a written name has this one, so any other must be written.
             let implied = Name::Number(next);
-            let new = match fate {
+            let new = match change {
                 _ if is_numbered => {
                     let wanted = match old {
                         Some(old) if !self.closes_gaps && !local.is_implicit => i64::from(old) + shift,
@@ -99,8 +99,8 @@ impl<'a> Numbering<'a> {
                     next = number.saturating_add(1);
                     Some(Name::Number(number))
                 }
-                Fate::Stays => Some(local.name.clone()),
-                Fate::Named(name) => Some(name.clone()),
+                LocalChange::Keep => Some(local.name.clone()),
+                LocalChange::Rename(name) => Some(name.clone()),
                 _ => None,
             };
             let unedited = if local.is_implicit { &implied } else { &local.name };
@@ -128,9 +128,9 @@ impl<'a> Numbering<'a> {
             done.is_certain &= is_clear || used.name.text().is_some();
             let Some(meant) = meant else { continue };
             edges.extend(edge(function, used, &function.locals[meant]));
-            let meant = if let Fate::Forwarded(other) = self.fates[meant] { other } else { meant };
-            match (&self.fates[meant], &done.names[meant]) {
-                (Fate::Replaced(text), _) => done.edits.push(Edit::Replace(used.range, text.clone())),
+            let meant = if let LocalChange::ForwardUses(other) = self.changes[meant] { other } else { meant };
+            match (&self.changes[meant], &done.names[meant]) {
+                (LocalChange::ReplaceUses(text), _) => done.edits.push(Edit::Replace(used.range, text.clone())),
                 (_, Some(new)) if *new != used.name => done.edits.push(Edit::Replace(used.range, format!("%{new}"))),
                 _ => {}
             }

@@ -50,7 +50,7 @@ pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assis
         Keyword::Dllexport => visibility != Keyword::Hidden,
         _ => true,
     };
-    let written = |keyword| Some(keyword).filter(|&keyword| keyword != Keyword::Default);
+    let written = |keyword| if keyword == Keyword::Default { None } else { Some(keyword) };
     for visibility in [Keyword::Default, Keyword::Hidden, Keyword::Protected] {
         if !is_local && visibility != properties.visibility && is_allowed(visibility, properties.storage_class) {
             let edits = || Vec::from_iter(set(node, Class::Visibility, written(visibility)));
@@ -59,14 +59,14 @@ pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assis
     }
     for storage in [Keyword::Default, Keyword::Dllimport, Keyword::Dllexport] {
         if !is_local && storage != properties.storage_class && is_allowed(properties.visibility, storage) {
-            let preemption = set(node, Class::Preemption, None).filter(|_| storage == Keyword::Dllimport);
+            let preemption = if storage == Keyword::Dllimport { set(node, Class::Preemption, None) } else { None };
             let edits = || set(node, Class::Storage, written(storage)).into_iter().chain(preemption).collect();
             assists.add(format!("Change the storage class to `{storage}`"), edits);
         }
     }
     let has = |name: &&str| properties.attributes.iter().any(|it| it == name);
-    for (name, excluded) in COMMON_ATTRIBUTES.iter().filter(|_| global.kind == GlobalKind::Function) {
-        if !has(name) && !excluded.iter().any(has) {
+    for (name, excluded) in COMMON_ATTRIBUTES {
+        if global.kind == GlobalKind::Function && !has(name) && !excluded.iter().any(has) {
             assists.add(format!("Add the attribute `{name}`"), || {
                 add_attribute(snapshot, Some(offset), name).unwrap_or_default()
             });
@@ -125,8 +125,10 @@ pub(super) fn add_attribute(snapshot: &Snapshot, offset: Option<TextSize>, typed
         .ok_or("the cursor is not in a function")?;
     let tree = snapshot.tree_at(item.range.start());
     let header = tree.statement_at(item.range.start()).ok_or("the function has no header")?;
-    let params =
-        header.node(Kind::ParamList).filter(|_| !header.is_broken()).ok_or("the function's header has an error")?;
+    let params = match header.node(Kind::ParamList) {
+        Some(params) if !header.is_broken() => params,
+        _ => return Err("the function's header has an error".into()),
+    };
 
     #[expect(clippy::disallowed_methods, reason = "the user has typed this into a prompt")]
     let trial = ll_syntax::parse(&format!("declare void @f() {typed}"));
@@ -149,10 +151,10 @@ pub(super) fn add_attribute(snapshot: &Snapshot, offset: Option<TextSize>, typed
     let present = Properties::of(snapshot, header).attributes;
     for (name, excluded) in COMMON_ATTRIBUTES {
         let clashes = |a: &[String], b: &[String]| {
-            a.iter()
-                .any(|it| it == name)
-                .then(|| b.iter().find(|it| excluded.contains(&it.as_str())).cloned())
-                .flatten()
+            if !a.iter().any(|it| it == name) {
+                return None;
+            }
+            b.iter().find(|it| excluded.contains(&it.as_str())).cloned()
         };
         if let Some(other) = clashes(&names, &present).or_else(|| clashes(&present, &names)) {
             return Err(format!("a function cannot be both `{name}` and `{other}`"));

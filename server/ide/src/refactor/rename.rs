@@ -9,7 +9,7 @@ use ll_transform::{TextEdit, text_edits};
 
 use super::assembly;
 use super::check_lines::CheckLines;
-use super::numbering::{Fate, Numbering, close_global_gaps};
+use super::numbering::{LocalChange, Numbering, close_global_gaps};
 use super::strings::names_in_strings;
 use crate::cursor::{LocalKey, Referent, referent_at};
 use crate::navigate::local_uses;
@@ -94,9 +94,8 @@ fn local(
         return if is_unchanged { Ok(Vec::new()) } else { Err(in_use(snapshot, format_args!("%{new}"), used)) };
     }
     match (local, key) {
-        (Some(local), _) => {
-            checks.rename_locals(item, &Numbering::with_uses(snapshot, function, uses).with(local, Fate::Named(new)))
-        }
+        (Some(local), _) => checks
+            .rename_locals(item, &Numbering::with_uses(snapshot, function, uses).with(local, LocalChange::Rename(new))),
         (None, LocalKey::Name(old)) => {
             Ok(uses.iter().filter(|it| it.name == *old).map(|it| Edit::Replace(it.range, format!("%{new}"))).collect())
         }
@@ -126,7 +125,7 @@ fn symbol(snapshot: &Snapshot, old: &Symbol, name: Name) -> Result<Vec<Edit>, St
         Comdat if is_coff(snapshot) && is_in_own_comdat(snapshot, &in_namespace(Global, old)) => {
             global(snapshot, &checks, &in_namespace(Global, old), &in_namespace(Global, &new))
         }
-        _ => replace_all(snapshot, &checks, old, &new, false),
+        _ => replace_all(snapshot, &checks, old, &new, BareComdat::SpellOut),
     }
 }
 
@@ -146,10 +145,10 @@ fn is_in_own_comdat(snapshot: &Snapshot, global: &Symbol) -> bool {
 }
 
 fn global(snapshot: &Snapshot, checks: &CheckLines, old: &Symbol, new: &Symbol) -> Result<Vec<Edit>, String> {
-    let mut edits = replace_all(snapshot, checks, old, new, false)?;
+    let mut edits = replace_all(snapshot, checks, old, new, BareComdat::SpellOut)?;
     // A global and the comdat of its name belong together.
     if is_in_own_comdat(snapshot, old) {
-        edits.extend(replace_all(snapshot, checks, &comdat_of(old), &comdat_of(new), true)?);
+        edits.extend(replace_all(snapshot, checks, &comdat_of(old), &comdat_of(new), BareComdat::Keep)?);
     }
     edits.extend(assembly::rename(snapshot, old, new)?);
     for (name, range) in names_in_strings(snapshot) {
@@ -166,13 +165,20 @@ fn global(snapshot: &Snapshot, checks: &CheckLines, old: &Symbol, new: &Symbol) 
     Ok(edits)
 }
 
-/// With `keeps_bare`, a `comdat` without a name still means the right one.
+/// What to do with a `comdat` that has no name after it, and so means the comdat with its global's name.
+#[derive(Clone, Copy, PartialEq)]
+enum BareComdat {
+    /// The global is renamed too, so it still means the right one.
+    Keep,
+    SpellOut,
+}
+
 fn replace_all(
     snapshot: &Snapshot,
     checks: &CheckLines,
     old: &Symbol,
     new: &Symbol,
-    keeps_bare: bool,
+    bare: BareComdat,
 ) -> Result<Vec<Edit>, String> {
     if let Some(other) = snapshot.definition(new) {
         return Err(clash(snapshot, new, other.name));
@@ -184,7 +190,7 @@ fn replace_all(
     let spelled = spell(new);
     let places = snapshot.definitions(old).map(|item| item.name).chain(snapshot.references(old));
     let edit = |range| match old.namespace == Namespace::Comdat && snapshot.slice(range) == Keyword::Comdat.text() {
-        true => (!keeps_bare).then(|| Edit::Replace(range, format!("comdat({spelled})"))),
+        true => (bare == BareComdat::SpellOut).then(|| Edit::Replace(range, format!("comdat({spelled})"))),
         false => Some(Edit::Replace(range, spelled.clone())),
     };
     Ok(places.filter_map(edit).chain(checks.rename_symbol(old, new)?).collect())

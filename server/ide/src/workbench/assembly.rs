@@ -41,13 +41,18 @@ impl Listing {
             if is_code && !is_noise(line) && !is_idle_label {
                 let is_instruction =
                     line.starts_with('\t') && line.trim_start().starts_with(|c: char| c.is_alphabetic() || c == '@');
-                positions.extend(locator.position.clone().filter(|_| is_instruction).map(|it| (shown.len(), it)));
+                if is_instruction && let Some(position) = &locator.position {
+                    positions.push((shown.len(), position.clone()));
+                }
                 shown.push(line);
             }
         }
         for table in data {
             shown.push("");
-            shown.extend(table.iter().take(MAX_DATA_LINES).chain((table.len() > MAX_DATA_LINES).then_some(&"\t…")));
+            shown.extend(table.iter().take(MAX_DATA_LINES));
+            if table.len() > MAX_DATA_LINES {
+                shown.push("\t…");
+            }
         }
         Listing { text: shown.iter().flat_map(|line| [line.trim_end(), "\n"]).collect(), positions }
     }
@@ -81,7 +86,9 @@ fn used_data<'a>(lines: &'a [&'a str], is_code: &[bool], used: &mut FxHashSet<&'
         let is_data = |line: &&&str| line.starts_with("\t.") && !is_noise(line);
         let table = &lines[start..=start + lines[start + 1..].iter().take_while(is_data).count()];
         pending.extend(table[1..].iter().flat_map(|line| names(line)).filter(|name| used.insert(name)));
-        tables.extend((table.len() > 1).then_some((start, table)));
+        if table.len() > 1 {
+            tables.push((start, table));
+        }
     }
     tables.sort_by_key(|(start, _)| *start);
     tables.into_iter().map(|(_, table)| table).collect()

@@ -44,9 +44,10 @@ impl CheckLines<'_> {
             return Some((literal, mention.range));
         }
         let is_quoted = self.snapshot.text().byte(mention.range.start().into()) == b'"';
-        let Some(text) = mention.name.text().filter(|_| namespace == Namespace::Global && !is_quoted) else {
+        if namespace != Namespace::Global || is_quoted {
             return Some(whole);
-        };
+        }
+        let Some(text) = mention.name.text() else { return Some(whole) };
         for prefix in HELPER_PREFIXES.iter().chain(prefixes) {
             let Some(rest) = text.strip_prefix(prefix) else { continue };
             // NVPTX names a function's parameters after it, and other targets a symbol's local alias.
