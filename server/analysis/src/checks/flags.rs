@@ -6,15 +6,11 @@ use super::{Checker, SpannedText, spelling};
 use crate::body::{Instruction, SourceMap};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
 
-const INTEGER_PREDICATES: &[&str] = &["eq", "ne", "slt", "sgt", "sle", "sge", "ult", "ugt", "ule", "uge"];
-const FLOAT_PREDICATES: &[&str] = &[
-    "oeq", "one", "olt", "ogt", "ole", "oge", "ord", "uno", "ueq", "une", "ult", "ugt", "ule", "uge", "true", "false",
-];
-
-pub fn predicates(opcode: Opcode) -> &'static [&'static str] {
+pub fn predicates(opcode: Opcode) -> &'static [Keyword] {
+    use Keyword::*;
     match opcode {
-        Opcode::ICmp => INTEGER_PREDICATES,
-        Opcode::FCmp => FLOAT_PREDICATES,
+        Opcode::ICmp => &[Eq, Ne, Slt, Sgt, Sle, Sge, Ult, Ugt, Ule, Uge],
+        Opcode::FCmp => &[Oeq, One, Olt, Ogt, Ole, Oge, Ord, Uno, Ueq, Une, Ult, Ugt, Ule, Uge, True, False],
         _ => &[],
     }
 }
@@ -29,12 +25,12 @@ pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &S
                 let atomic = Keyword::ALL
                     .iter()
                     .filter(|it| is_atomic && matches!(it.class(), Class::Ordering | Class::AtomicOperation));
-                let known = opcode.flags().iter().chain(atomic).map(|it| it.text()).chain(predicates.iter().copied());
+                let known = opcode.flags().iter().chain(atomic).chain(predicates).map(|it| it.text());
                 spelling::unknown(checker, flag, if predicates.is_empty() { "flag" } else { "predicate" }, known);
             }
             _ if checker.llvm_is_newer() => {}
             Word::Keyword(keyword) => match keyword.class() {
-                Class::Predicate if !predicates.contains(&keyword.text()) => {
+                Class::Predicate if !predicates.contains(&keyword) => {
                     checker.report(predicate(opcode, flag, predicates))
                 }
                 Class::Flag | Class::FastMath if !opcode.flags().contains(&keyword) => {
@@ -54,10 +50,12 @@ fn stray(opcode: Opcode, flag: SpannedText) -> Diagnostic {
     if taken.is_empty() { diagnostic } else { diagnostic.note(format!("its flags are {}", taken.join(", "))) }
 }
 
-fn predicate(opcode: Opcode, flag: SpannedText, predicates: &[&str]) -> Diagnostic {
+fn predicate(opcode: Opcode, flag: SpannedText, predicates: &[Keyword]) -> Diagnostic {
     if predicates.is_empty() {
         return stray(opcode, flag);
     }
+    let predicates: Vec<_> = predicates.iter().map(|it| it.text()).collect();
+    // The last two letters are the relation, so `slt` in an `fcmp` suggests `olt`.
     let relation = &flag.text[flag.text.len() - 2..];
     let same_relation = predicates.iter().find(|predicate| predicate.ends_with(relation));
     Diagnostic::new(Code::InvalidFlag, flag.range, format!("`{}` is not a predicate of `{opcode}`", flag.text))

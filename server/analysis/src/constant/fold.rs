@@ -43,10 +43,10 @@ fn is_well_typed(instruction: &Instruction) -> bool {
     let opcode = instruction.opcode;
     let types: Vec<_> = instruction.operands.iter().map(|operand| &operand.ty).collect();
     let takes = |ty: &Type| if opcode.takes_floats() { ty.scalar().is_float() } else { ty.scalar().is_int() };
-    let is_known = |flag: &str| {
-        flags::predicates(opcode).contains(&flag) || opcode.flags().iter().any(|known| known.text() == flag)
-    };
-    if !instruction.flags.iter().all(|flag| is_known(&flag.text)) || instruction.result == Type::Unknown {
+    let is_known = |keyword| flags::predicates(opcode).contains(&keyword) || opcode.flags().contains(&keyword);
+    if !instruction.flags.iter().all(|flag| flag.word.keyword().is_some_and(is_known))
+        || instruction.result == Type::Unknown
+    {
         return false;
     }
     match (opcode, opcode.shape(), &types[..]) {

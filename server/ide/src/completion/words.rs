@@ -107,7 +107,10 @@ pub(super) fn opcodes(place: &Place, list: &mut List) {
         let may_be_void = opcode.shape() == Shape::Call;
         let is_void = matches!(opcode, Opcode::Store | Opcode::Fence)
             || (opcode.is_terminator() && !may_be_void && opcode != Opcode::CatchSwitch);
-        for (index, form) in forms(opcode).iter().enumerate().filter(|_| !(is_named && is_void)) {
+        if is_named && is_void {
+            continue;
+        }
+        for (index, form) in forms(opcode).iter().enumerate() {
             // The second form goes by its first word.
             let label = if index == 0 {
                 opcode.to_string()
@@ -124,14 +127,17 @@ pub(super) fn opcodes(place: &Place, list: &mut List) {
             });
         }
     }
-    of_class(Class::Tail)
-        .filter(|_| !is_after_tail)
-        .for_each(|it| offer(place, list, it.text(), CompletionKind::Keyword, 2));
+    if !is_after_tail {
+        of_class(Class::Tail).for_each(|it| offer(place, list, it.text(), CompletionKind::Keyword, 2));
+    }
 }
 
 pub(super) fn flags(place: &Place, list: &mut List) {
     let written = |it: Reading| {
-        let operation = ast::Operation::cast(it.parent()).filter(|_| it.token.kind() == Kind::Flag)?;
+        if it.token.kind() != Kind::Flag {
+            return None;
+        }
+        let operation = ast::Operation::cast(it.parent())?;
         let earlier = operation.flags().filter(|flag| flag.range() != it.token.range());
         Some((operation.opcode()?, earlier.map(|flag| flag.text().to_owned()).collect::<Vec<_>>()))
     };
@@ -144,7 +150,7 @@ pub(super) fn flags(place: &Place, list: &mut List) {
                 .map(Keyword::text)
                 .chain(["add", "sub", "and", "or", "xor", "fadd", "fsub"])
                 .collect(),
-            _ => predicates(opcode).to_vec(),
+            _ => predicates(opcode).iter().map(|it| it.text()).collect(),
         };
         // A predicate or an operation ends the flags.
         if !earlier.iter().any(|it| last_words.contains(&it.as_str())) {
@@ -269,14 +275,19 @@ pub(super) fn syntax(place: &Place, list: &mut List) {
         let is_after_comdat = it.parent().kind() == Kind::ComdatDef && it.parent().tokens().count() > 2;
         (!starts_item && !is_by_shape && is_after_comdat == is_selection).then_some(it.parent().kind())
     };
-    for keyword in of_class(Class::Syntax).chain([Keyword::Comdat]).filter(|_| place.wants_words()) {
-        let is_typed = super::closeness(place.typed(), keyword.text()).is_some();
+    if !place.wants_words() {
+        return;
+    }
+    for keyword in of_class(Class::Syntax).chain([Keyword::Comdat]) {
+        if super::closeness(place.typed(), keyword.text()).is_none() {
+            continue;
+        }
         let sample = if matches!(keyword, Keyword::Splat | Keyword::Ptrauth) {
             format!("{keyword} (")
         } else {
             keyword.to_string()
         };
-        match is_typed.then(|| place.trial(&sample, is_asked_for)).flatten() {
+        match place.trial(&sample, is_asked_for) {
             Some(Kind::InlineAsm) if keyword != Keyword::Asm => {
                 offer(place, list, keyword.text(), CompletionKind::Keyword, 0)
             }
@@ -302,8 +313,12 @@ pub(super) fn syntax(place: &Place, list: &mut List) {
 /// The operand that a type here would start: its index, and the instruction's opcode.
 pub(super) fn operand_start(place: &Place) -> Option<(usize, Option<Opcode>)> {
     place.trial("i1", |it| {
-        let owner = it.owner().filter(|_| it.parent().kind() == Kind::Operand)?;
-        Some((owner.operands().count() - 1, it.opcode().filter(|_| owner.kind() == Kind::Instruction)))
+        if it.parent().kind() != Kind::Operand {
+            return None;
+        }
+        let owner = it.owner()?;
+        let opcode = if owner.kind() == Kind::Instruction { it.opcode() } else { None };
+        Some((owner.operands().count() - 1, opcode))
     })
 }
 
@@ -350,8 +365,10 @@ pub(super) fn types(place: &Place, list: &mut List) {
             Completion { explanation: Word::of(word).explanation(), ..Completion::new(*word, CompletionKind::Type, 1) };
         list.offer(word, || Some(Completion { rank: (1, order), ..item }));
     }
+    if !required.is_empty() {
+        return;
+    }
     let others = of_class(Class::Type).map(Keyword::text).chain(["i1", "i8", "i16", "i32", "i64", "i128"]);
     let bytes: &[&str] = if place.has(Versions::BYTE_TYPE) { &["b8", "b16", "b32", "b64"] } else { &[] };
-    let others = others.chain(bytes.iter().copied());
-    others.filter(|_| required.is_empty()).for_each(|word| offer(place, list, word, CompletionKind::Type, 4));
+    others.chain(bytes.iter().copied()).for_each(|word| offer(place, list, word, CompletionKind::Type, 4));
 }
