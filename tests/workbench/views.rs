@@ -185,3 +185,18 @@ fn a_crash_of_code_generation_is_a_diagnostic_on_its_instruction() {
         client.range_of("call void @llvm.aarch64.hint(i32 0)")
     );
 }
+
+#[test]
+fn a_compiled_function_has_its_callees_only_for_passes_that_look_at_them() {
+    let text =
+        "define i32 @callee() {\n  ret i32 7\n}\ndefine i32 @f() {\n  %x = call i32 @callee()\n  ret i32 %x\n}\n";
+    let (folder, mut client) = (Folder::with(&[("a.ll", text)]), Client::start());
+    client.open(text);
+    for (passes, expected) in [("instcombine", "declare i32 @callee()"), ("cgscc(inline)", "ret i32 7")] {
+        let arguments = ["compile", "a.ll", "--function", "f", "--passes", passes, "--emit", "ll", "-o", "-"];
+        let printed = folder.run(&arguments).succeeds().stdout;
+        client.view("compile", "@f", json!({ "output": folder.path("f.ll"), "options": { "passes": passes } }));
+        let written = String::from_utf8(folder.read("f.ll")).unwrap();
+        assert!(printed.contains(expected) && written.contains(expected), "{printed}\n{written}");
+    }
+}

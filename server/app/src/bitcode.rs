@@ -4,11 +4,12 @@ use std::fs;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use ll_analysis::MAX_FILE_SIZE;
+use ll_driver::disassemble;
 use ll_llvm::{Control, Llvm};
 
-use crate::files::{SourceFile, is_standard_stream, too_large};
+use crate::files::{TextFile, is_standard_stream, too_large};
 
 /// The second is the wrapper that Apple's targets put around it.
 const MAGIC_NUMBERS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
@@ -30,7 +31,7 @@ impl Input {
         let name = if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() };
         let contents = match read_bitcode(path).with_context(|| format!("cannot read `{name}`"))? {
             Some(bitcode) => Contents::Bitcode(bitcode),
-            None => Contents::Text(SourceFile::read(path)?.text),
+            None => Contents::Text(TextFile::read(path)?.text),
         };
         Ok(Input { name, contents })
     }
@@ -47,17 +48,6 @@ impl Input {
         };
         Ok((self.name, text))
     }
-}
-
-pub fn disassemble(name: &str, bitcode: &[u8], llvm: Option<&Llvm>, control: Control) -> Result<String> {
-    let read = || {
-        let llvm = llvm.context("it is bitcode, which needs an LLVM")?;
-        let text = llvm.disassemble(name, bitcode, control)?;
-        let text = text.map_err(|reason| anyhow!("LLVM {} does not take this bitcode: {reason}", llvm.version()))?;
-        ensure!(text.len() <= MAX_FILE_SIZE, "as text, {}", too_large());
-        Ok(text)
-    };
-    read().with_context(|| format!("cannot read `{name}`"))
 }
 
 /// Takes nothing from a stream that is not bitcode. A named pipe cannot be looked into without that.

@@ -6,7 +6,7 @@ mod compile;
 mod completions;
 mod fmt;
 mod function;
-pub mod guard;
+mod guard;
 mod inspect;
 mod llvm;
 mod paths;
@@ -14,13 +14,13 @@ mod report;
 mod run;
 
 use std::io::{self, IsTerminal};
-use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use ll_driver::toolchain;
 
 pub use self::run::jit;
-use ll_driver::toolchain;
+use crate::Status;
 
 /// A language server and command line for LLVM IR.
 #[derive(Parser)]
@@ -73,20 +73,6 @@ enum Command {
     Guard(guard::Arguments),
 }
 
-/// The exit status. The worst of several counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Success,
-    HasErrors,
-    Failed,
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> ExitCode {
-        ExitCode::from(status as u8)
-    }
-}
-
 pub fn main() -> Status {
     let Arguments { command, stdio, client_process, llvm: flag } = Arguments::parse();
     let choice = flag.clone().or_else(|| std::env::var(toolchain::VARIABLE).ok());
@@ -121,5 +107,5 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 fn start_llvm(choice: Option<&str>) -> Result<Option<ll_llvm::Llvm>> {
-    toolchain::start(choice).map_err(|reason| anyhow!(reason))
+    Ok(toolchain::start(choice)?)
 }

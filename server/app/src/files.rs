@@ -17,7 +17,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-pub struct SourceFile {
+pub struct TextFile {
     /// What messages call the file.
     pub name: String,
     pub text: String,
@@ -27,15 +27,15 @@ pub struct SourceFile {
     undecoded: Option<Vec<u8>>,
 }
 
-impl SourceFile {
-    pub fn read(path: &Path) -> Result<SourceFile> {
+impl TextFile {
+    pub fn read(path: &Path) -> Result<TextFile> {
         let name = if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() };
         let bytes = read_bytes(path).with_context(|| format!("cannot read `{name}`"))?;
         ensure!(!bytes.starts_with(b"BC\xC0\xDE"), "`{name}` is LLVM bitcode: `llvm-dis` turns it into text");
         let marked_encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
         let (text, _, has_errors) = UTF_8.decode(&bytes);
         let text = text.into_owned();
-        let file = SourceFile { name, text, marked_encoding, undecoded: has_errors.then_some(bytes) };
+        let file = TextFile { name, text, marked_encoding, undecoded: has_errors.then_some(bytes) };
         ensure!(file.text.len() <= MAX_FILE_SIZE, "cannot read `{}`: {}", file.name, too_large());
         if has_errors {
             let mut code = Lexer::new(&file.text).filter(|token| token.kind != Kind::Comment);
@@ -78,7 +78,7 @@ impl SourceFile {
     /// New contents for the file, in its own encoding.
     fn encode(&self, text: &str) -> Result<Vec<u8>> {
         if let Some(original) = &self.undecoded {
-            let restored = restore_undecoded(text, original).filter(|_| self.marked_encoding.is_none());
+            let restored = if self.marked_encoding.is_none() { restore_undecoded(text, original) } else { None };
             let first = self.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
             return restored.with_context(|| format!("{}, and rewriting would lose it", self.undecoded_at(first)));
         }

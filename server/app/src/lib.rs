@@ -3,6 +3,7 @@
 //! Arguments, files and the protocol are handled here. This crate must not know what IR means or how LLVM is asked.
 
 mod bitcode;
+mod choices;
 mod cli;
 mod files;
 mod lsp;
@@ -10,14 +11,29 @@ mod output;
 
 use std::process::ExitCode;
 
+use ll_driver::STACK_SIZE;
 pub use ll_driver::judge;
 
 /// Also takes the place of `malloc`, which makes LLVM faster in the worker.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Enough for every walk over a tree of the deepest nesting that the parser allows, in a debug build too.
-const STACK_SIZE: usize = 32 << 20;
+/// In a running program's environment, and so in that of whatever it starts. Its value is different for each run.
+const RUN_VARIABLE: &str = "LL_ANALYZER_RUN";
+
+/// The exit status. The worst of several counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success,
+    HasErrors,
+    Failed,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> ExitCode {
+        ExitCode::from(status as u8)
+    }
+}
 
 pub fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
@@ -28,5 +44,5 @@ pub fn main() -> ExitCode {
     }
     _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
     let main = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(cli::main);
-    main.ok().and_then(|main| main.join().ok()).unwrap_or(cli::Status::Failed).into()
+    main.ok().and_then(|main| main.join().ok()).unwrap_or(Status::Failed).into()
 }

@@ -4,19 +4,24 @@ mod abilities;
 mod capabilities;
 mod code_actions;
 mod commands;
+mod configuration;
 mod convert;
+mod diagnostic_state;
 mod diagnostics;
 mod editor_process;
 mod edits;
 mod large_open;
+mod legend;
 mod markup;
 mod navigation;
 mod open_document;
 mod reading;
 mod refactoring;
+mod requests;
 mod semantic_tokens;
 mod server;
 mod session;
+mod settings;
 mod sources;
 mod transport;
 mod uris;
@@ -26,7 +31,6 @@ mod writing;
 use std::time::Duration;
 
 use anyhow::Result;
-use tower_lsp_server::LspService;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -52,10 +56,8 @@ pub fn serve(llvm: Option<String>, editor: Option<u32>) -> Result<bool> {
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     runtime.thread_stack_size(crate::STACK_SIZE).thread_keep_alive(IDLE_THREAD_LIFE).max_blocking_threads(MAX_THREADS);
     let runtime = runtime.enable_time().build()?;
-    let (service, socket) = LspService::build(|client| server::Server::new(client, llvm))
-        .custom_method("window/workDoneProgress/cancel", server::Server::cancel_progress)
-        .finish();
-    let was_shut_down = runtime.block_on(transport::run(service, socket));
+    let (service, socket) = server::service(llvm);
+    let was_shut_down = runtime.block_on(transport::run(service, socket, server::route));
     runtime.shutdown_background();
     commands::run::remove_temporary_files();
     Ok(was_shut_down)

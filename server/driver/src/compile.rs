@@ -1,24 +1,23 @@
-//! Compiles a module, for the command line and the server alike.
+//! One run of LLVM's compiler on some text, with the right target and data layout.
 
 pub mod failure;
-pub mod options;
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
 use ll_analysis::Snapshot;
 use ll_llvm::{CompileOptions, Compiled, Control, Failure, Llvm, Payload, Verdict};
 use ll_transform::Standalone;
 use ll_transform::excerpt::{Draft, Excerpt};
 
-use crate::judge::{Source, Text};
+use crate::judge::Text;
+use crate::{Cancelled, DocumentVersion, Error, Result};
 
 /// All that a compile needs of a document, so that the document is free to change meanwhile.
 pub struct Compilation {
     name: String,
     code: Code,
     own: OwnTarget,
-    options: CompileOptions,
+    pub options: CompileOptions,
 }
 
 /// Text is without its triple and data layout.
@@ -99,7 +98,7 @@ impl Compilation {
         };
         if needs_target {
             options.target.triple = options.target.triple.or(own.triple.clone());
-            let target = llvm.target(&options.target, control)?.map_err(|reason| anyhow!(reason))?;
+            let target = llvm.target(&options.target, control)?.map_err(Error::Refused)?;
             own.layout.get_or_insert(target.data_layout);
             own.triple.get_or_insert(target.triple.clone());
             options.target.triple = Some(target.triple);
@@ -111,14 +110,14 @@ impl Compilation {
             Code::Bitcode(bitcode) => compile(Payload::Bytes(bitcode)),
         };
         match result? {
-            (Compiled::Refused(reason), _) => bail!(reason),
+            (Compiled::Refused(reason), _) => Err(Error::Refused(reason)),
             result => Ok(result),
         }
     }
 }
 
 /// Whether a function's callees can make a difference: they cannot to a pipeline that fits inside `function(…)`.
-pub fn needs_callees(llvm: &Llvm, options: &CompileOptions, control: Control) -> Result<bool, Failure> {
+pub fn needs_callees(llvm: &Llvm, options: &CompileOptions, control: Control) -> Result<bool> {
     match &options.passes {
         Some(passes) if options.optimization.is_none() => {
             Ok(!llvm.takes_pipeline(&format!("function({passes})"), control)?)
@@ -127,7 +126,7 @@ pub fn needs_callees(llvm: &Llvm, options: &CompileOptions, control: Control) ->
     }
 }
 
-pub fn is_accepted(llvm: &Llvm, text: &String) -> Result<bool, Failure> {
+pub fn is_accepted(llvm: &Llvm, text: &String) -> Result<bool> {
     match llvm.check(text, Control::FOREGROUND) {
         Err(Failure::Crashed { .. }) => Ok(false),
         verdict => Ok(matches!(verdict?, Verdict::Parsed(findings) if findings.errors.is_empty())),
@@ -139,7 +138,7 @@ pub fn own_triple(snapshot: &Snapshot) -> Option<String> {
 }
 
 /// The data layout that a compile would give a module that has none.
-pub fn target_layout(source: &impl Source, llvm: Option<&Llvm>) -> Result<Option<String>, Failure> {
-    let triple = source.read(|it| it.target("datalayout").is_none_or(str::is_empty).then(|| own_triple(it)))?;
+pub fn target_layout(module: &impl DocumentVersion, llvm: Option<&Llvm>) -> Result<Option<String>, Cancelled> {
+    let triple = module.read(|it| it.target("datalayout").is_none_or(str::is_empty).then(|| own_triple(it)))?;
     Ok(llvm.zip(triple).and_then(|(llvm, triple)| llvm.data_layout(triple)))
 }

@@ -1,12 +1,11 @@
 //! `check --fix`: applies the fixes that keep the program's meaning.
 
-use anyhow::Result;
 use ll_analysis::{Code, Diagnostic, Document};
 use ll_ide::fixes::SafeFixes;
 use ll_llvm::{Control, Llvm};
 
-use crate::diagnose::{diagnose, open};
 use crate::judge::Judge;
+use crate::{Result, Scope, diagnose, open};
 
 /// Fixes that touch each other take a round each.
 const MAX_ROUNDS: usize = 32;
@@ -23,7 +22,7 @@ pub struct Fixed {
 impl Fixed {
     fn new(text: String, count: usize, llvm: Option<&Llvm>) -> Result<Fixed> {
         let document = open(&text, llvm);
-        let remaining = diagnose(&document, llvm)?;
+        let remaining = diagnose(&*document, Scope::File, llvm, Control::FOREGROUND)?;
         Ok(Fixed { text, count, document, remaining })
     }
 }
@@ -51,7 +50,7 @@ fn round(before: &Fixed, llvm: Option<&Llvm>) -> Result<Option<Fixed>> {
         if tried == 0 {
             break;
         }
-        let after = Fixed::new(ll_ide::apply(&before.text, &fixes.edits()), before.count + tried, llvm)?;
+        let after = Fixed::new(ll_transform::apply(&before.text, &fixes.edits()), before.count + tried, llvm)?;
         fixes.remove_rejected(document, remaining, &after.remaining);
         if fixes.count() == tried {
             return Ok(Some(after));

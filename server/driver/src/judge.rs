@@ -11,7 +11,7 @@ use ll_syntax::{ItemKind, TextRange, TextSize};
 use ll_transform::excerpt::{Draft, Excerpt, Repairs, stops_parser};
 
 use crate::toolchain::installed_versions;
-use crate::verdict;
+use crate::{Cancelled, DocumentVersion, Result, verdict};
 
 /// Looking past a fault, or for the cause of a message, runs LLVM again. These bound all runs for one verdict.
 const MAX_RUNS: usize = 300;
@@ -20,18 +20,6 @@ const MIN_RUNS: usize = 4;
 /// With more errors of our own than this, LLVM's would not be read anyway.
 const MAX_REPAIRS: usize = 500;
 const NEAR: TextSize = TextSize::new(4 << 10);
-
-/// One version of a document. It is read in short turns, so that no snapshot waits on LLVM.
-pub trait Source {
-    /// Fails with [`Failure::Cancelled`] once that version is gone.
-    fn read<T>(&self, read: impl FnOnce(&Snapshot) -> T) -> Result<T, Failure>;
-}
-
-impl Source for Snapshot {
-    fn read<T>(&self, read: impl FnOnce(&Snapshot) -> T) -> Result<T, Failure> {
-        Ok(read(self))
-    }
-}
 
 /// An excerpt as LLVM's input, after some lines that are not from the document.
 pub struct Text<'a>(pub &'a str, pub &'a Excerpt);
@@ -59,12 +47,19 @@ impl Judgement {
     }
 }
 
-pub struct Judge<'a, S> {
+pub struct Judge<'a, V> {
     llvm: &'a Llvm,
-    source: &'a S,
+    module: &'a V,
     control: Control<'a>,
-    /// Runs and bytes so far.
-    spent: Cell<(usize, usize)>,
+    runs: Cell<usize>,
+    bytes_checked: Cell<usize>,
+}
+
+/// How much of the module LLVM sees.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    Module,
+    Slice,
 }
 
 /// A draft and what LLVM has said of it.
@@ -84,11 +79,11 @@ pub enum Outcome {
     },
     Parsed(Findings),
     /// LLVM has crashed or run out of time.
-    Died(String),
+    Died(Failure),
 }
 
-/// The first run, on the module as it is. It needs none of our own checks, so they can run meanwhile.
-pub fn first_run(llvm: &Llvm, excerpt: &Excerpt, control: Control) -> Result<Outcome, Failure> {
+/// One run of LLVM. It needs none of our own checks, so they can run meanwhile.
+pub fn check(llvm: &Llvm, excerpt: &Excerpt, control: Control) -> Result<Outcome> {
     match llvm.check(&Text("", excerpt), control) {
         Ok(Verdict::ParseError { offset, message }) => {
             // All of a stand-in has one origin. Its first token is at most one byte into it, and its second further.
@@ -96,8 +91,8 @@ pub fn first_run(llvm: &Llvm, excerpt: &Excerpt, control: Control) -> Result<Out
             Ok(Outcome::ParseError { offset: excerpt.origin(offset), message, is_in_stand_in })
         }
         Ok(Verdict::Parsed(findings)) => Ok(Outcome::Parsed(findings)),
-        Err(failure @ (Failure::Crashed { .. } | Failure::TimedOut(_))) => Ok(Outcome::Died(failure.to_string())),
-        Err(failure) => Err(failure),
+        Err(failure @ (Failure::Crashed { .. } | Failure::TimedOut(_))) => Ok(Outcome::Died(failure)),
+        Err(failure) => Err(failure.into()),
     }
 }
 
@@ -111,31 +106,31 @@ pub fn declaration(llvm: &Llvm, call: &fixes::Call) -> Option<Declaration> {
     llvm.declare_intrinsic(call.callee.name.text()?, &text, Control::FOREGROUND).ok()?
 }
 
-impl<'a, S: Source> Judge<'a, S> {
-    pub fn new(llvm: &'a Llvm, source: &'a S, control: Control<'a>) -> Self {
-        Judge { llvm, source, control, spent: Cell::default() }
+impl<'a, V: DocumentVersion> Judge<'a, V> {
+    pub fn new(llvm: &'a Llvm, module: &'a V, control: Control<'a>) -> Self {
+        Judge { llvm, module, control, runs: Cell::new(0), bytes_checked: Cell::new(0) }
     }
 
-    fn run(&self, draft: &Draft) -> Result<Outcome, Failure> {
-        let excerpt = self.source.read(|snapshot| draft.finish(snapshot))?;
-        let (runs, bytes) = self.spent.get();
-        self.spent.set((runs + 1, bytes + excerpt.size()));
-        first_run(self.llvm, &excerpt, self.control)
+    fn run(&self, draft: &Draft) -> Result<Outcome> {
+        let excerpt = self.module.read(|snapshot| draft.finish(snapshot))?;
+        self.runs.update(|runs| runs + 1);
+        self.bytes_checked.update(|bytes| bytes + excerpt.size());
+        check(self.llvm, &excerpt, self.control)
     }
 
     fn may_run_again(&self) -> bool {
-        let (runs, bytes) = self.spent.get();
+        let (runs, bytes) = (self.runs.get(), self.bytes_checked.get());
         runs < MIN_RUNS || (runs < MAX_RUNS && bytes < MAX_BYTES)
     }
 
-    pub fn whole_module(&self, own: &[Diagnostic]) -> Result<Judgement, Failure> {
-        let draft = self.source.read(Draft::module)?;
-        let outcome = first_run(self.llvm, &self.source.read(|snapshot| draft.finish(snapshot))?, self.control)?;
+    pub fn whole_module(&self, own: &[Diagnostic]) -> Result<Judgement> {
+        let draft = self.module.read(Draft::module)?;
+        let outcome = check(self.llvm, &self.module.read(|snapshot| draft.finish(snapshot))?, self.control)?;
         self.module(draft, outcome, own)
     }
 
-    /// The verdict on the whole module, given the outcome of [`first_run`].
-    pub fn module(&self, draft: Draft, outcome: Outcome, own: &[Diagnostic]) -> Result<Judgement, Failure> {
+    /// The verdict on the whole module, given the outcome of [`check`].
+    pub fn module(&self, draft: Draft, outcome: Outcome, own: &[Diagnostic]) -> Result<Judgement> {
         let is_accepted = matches!(&outcome, Outcome::Parsed(findings) if findings.errors.is_empty());
         let own = if is_accepted { &[] } else { own };
         let mut attempt = Attempt { draft, repairs: Repairs::default(), outcome };
@@ -147,29 +142,33 @@ impl<'a, S: Source> Judge<'a, S> {
         // While we know of faults that stop the parser, LLVM's error is most likely one of them in other words.
         if let Outcome::ParseError { offset, message, .. } = &attempt.outcome
             && let Some(first) = self
-                .source
+                .module
                 .read(|it| own.iter().find(|own| stops_parser(own) && !verdict::is_in_summary(it, own.range.start())))?
         {
             let (offset, message) = (*offset, message.clone());
             if !self.repair_own(&mut attempt.draft, &mut attempt.repairs, own)? {
                 let item_start =
-                    self.source.read(|it| it.item_before(first.range.start()).map(|item| item.range.start()))?;
+                    self.module.read(|it| it.item_before(first.range.start()).map(|item| item.range.start()))?;
                 let is_earlier = Some(offset) < item_start && !message.contains("undefined");
-                diagnostics.extend(is_earlier.then(|| self.parse_error(offset, &message)).transpose()?);
+                if is_earlier {
+                    diagnostics.push(self.parse_error(offset, &message)?);
+                }
                 return Ok(Judgement { diagnostics, is_accepted });
             }
             attempt.outcome = self.run(&attempt.draft)?;
         }
-        self.pursue(attempt, own, false, &mut diagnostics)?;
+        self.report_each_fault(attempt, own, Extent::Module, &mut diagnostics)?;
         Ok(Judgement { diagnostics, is_accepted })
     }
 
     /// The verdict on the item at an offset, and the item's range. There is none if LLVM cannot get to see it.
-    pub fn item(&self, offset: TextSize, own: &[Diagnostic]) -> Result<Option<(TextRange, Vec<Diagnostic>)>, Failure> {
-        let item = self.source.read(|snapshot| snapshot.item_at(offset))?;
-        let Some(item) = item.filter(|_| !is_not_ir(own)) else { return Ok(None) };
+    pub fn item(&self, offset: TextSize, own: &[Diagnostic]) -> Result<Option<(TextRange, Vec<Diagnostic>)>> {
+        if is_not_ir(own) {
+            return Ok(None);
+        }
+        let Some(item) = self.module.read(|snapshot| snapshot.item_at(offset))? else { return Ok(None) };
         let (mut draft, mut repairs) =
-            (self.source.read(|snapshot| Draft::slice(snapshot, &item))?, Repairs::default());
+            (self.module.read(|snapshot| Draft::slice(snapshot, &item))?, Repairs::default());
         let is_hidden = |repairs: &Repairs| repairs.ranges.iter().any(|range| range.end() == item.range.end());
         if !self.repair_own(&mut draft, &mut repairs, own)? || is_hidden(&repairs) {
             return Ok(None);
@@ -177,7 +176,7 @@ impl<'a, S: Source> Judge<'a, S> {
         // A new fault is most likely near the edit, and tags there save the second run that would find its place.
         let mut tagged = draft.clone();
         let near = TextRange::new(offset.max(NEAR) - NEAR, offset + NEAR);
-        self.source.read(|snapshot| tagged.tag(snapshot, &item, near))?;
+        self.module.read(|snapshot| tagged.tag(snapshot, &item, near))?;
         let outcome = match self.run(&tagged)? {
             Outcome::ParseError { .. } => self.run(&draft)?,
             outcome => outcome,
@@ -190,7 +189,7 @@ impl<'a, S: Source> Judge<'a, S> {
             _ => {}
         }
         let mut diagnostics = Vec::new();
-        self.pursue(Attempt { draft, repairs, outcome }, own, true, &mut diagnostics)?;
+        self.report_each_fault(Attempt { draft, repairs, outcome }, own, Extent::Slice, &mut diagnostics)?;
         diagnostics.retain(|it| {
             item.range.contains_range(it.range)
                 && (item.kind == ItemKind::Define || matches!(it.code, Code::LlvmParse | Code::LlvmVersion))
@@ -198,41 +197,41 @@ impl<'a, S: Source> Judge<'a, S> {
         Ok(Some((item.range, diagnostics)))
     }
 
-    fn repair_own(&self, draft: &mut Draft, repairs: &mut Repairs, own: &[Diagnostic]) -> Result<bool, Failure> {
+    fn repair_own(&self, draft: &mut Draft, repairs: &mut Repairs, own: &[Diagnostic]) -> Result<bool, Cancelled> {
         let faults: Vec<_> = own.iter().filter(|own| stops_parser(own) && draft.includes(own.range.start())).collect();
-        self.source.read(|snapshot| {
+        self.module.read(|snapshot| {
             faults.len() <= MAX_REPAIRS
                 && faults.iter().all(|own| draft.repair(snapshot, own.range.start(), own.code, repairs))
         })
     }
 
-    fn parse_error(&self, offset: TextSize, message: &str) -> Result<Diagnostic, Failure> {
+    fn parse_error(&self, offset: TextSize, message: &str) -> Result<Diagnostic, Cancelled> {
         let intrinsic = message.strip_prefix("unknown intrinsic '").and_then(|rest| rest.strip_suffix('\''));
         let intrinsic = intrinsic.map(|name| (name, self.llvm.intrinsics()));
-        self.source.read(|snapshot| {
+        self.module.read(|snapshot| {
             let rename = intrinsic.and_then(|(name, known)| verdict::nearest_intrinsic(snapshot, name, known));
             verdict::parse_error(snapshot, offset, message, installed_versions).fix(rename)
         })
     }
 
     /// Reports each parse error and looks past it, and then reports what the verifier finds.
-    fn pursue(
+    fn report_each_fault(
         &self,
         mut attempt: Attempt,
         own: &[Diagnostic],
-        is_slice: bool,
+        extent: Extent,
         found: &mut Vec<Diagnostic>,
-    ) -> Result<(), Failure> {
+    ) -> Result<()> {
         loop {
             let is_repaired = match &attempt.outcome {
                 &Outcome::ParseError { offset, is_in_stand_in: true, .. } if attempt.repairs.is_replaced(offset) => {
-                    self.source.read(|it| attempt.draft.repair(it, offset, Code::LlvmParse, &mut attempt.repairs))?
+                    self.module.read(|it| attempt.draft.repair(it, offset, Code::LlvmParse, &mut attempt.repairs))?
                 }
                 Outcome::ParseError { offset, message, .. } => {
                     let diagnostic = self.parse_error(*offset, message)?;
                     let (at, is_version) = (diagnostic.range.start(), diagnostic.code == Code::LlvmVersion);
-                    self.source.read(|snapshot| {
-                        let is_whole = !is_slice && attempt.repairs.ranges.is_empty();
+                    self.module.read(|snapshot| {
+                        let is_whole = extent == Extent::Module && attempt.repairs.ranges.is_empty();
                         if is_whole || !attempt.repairs.may_cause(snapshot, at, message) {
                             found.push(diagnostic);
                         }
@@ -240,13 +239,13 @@ impl<'a, S: Source> Judge<'a, S> {
                         !is_version && attempt.draft.repair(snapshot, at, Code::LlvmParse, &mut attempt.repairs)
                     })?
                 }
-                Outcome::Parsed(findings) => return self.findings(&attempt, findings, own, is_slice, found),
+                Outcome::Parsed(findings) => return self.findings(&attempt, findings, own, extent, found),
                 // It may be a stand-in that LLVM has died of.
                 Outcome::Died(_) if !attempt.repairs.ranges.is_empty() => return Ok(()),
-                Outcome::Died(last_words) => {
-                    let crash = self.crash(&attempt.draft, last_words)?;
+                Outcome::Died(failure) => {
+                    let crash = self.crash(&attempt.draft, failure)?;
                     // LLVM 23 crashes on some mistakes that we report ourselves, such as `i32 f0x3F800000`.
-                    if !self.source.read(|snapshot| verdict::is_told(snapshot, &crash, own))? {
+                    if !self.module.read(|snapshot| verdict::is_already_reported(snapshot, &crash, own))? {
                         found.push(crash);
                     }
                     return Ok(());
@@ -264,29 +263,29 @@ impl<'a, S: Source> Judge<'a, S> {
         attempt: &Attempt,
         findings: &Findings,
         own: &[Diagnostic],
-        is_slice: bool,
+        extent: Extent,
         found: &mut Vec<Diagnostic>,
-    ) -> Result<(), Failure> {
-        found.extend(self.verifier_diagnostics(attempt, findings, own, is_slice)?);
-        if is_slice {
+    ) -> Result<()> {
+        found.extend(self.verifier_diagnostics(attempt, findings, own, extent)?);
+        if extent == Extent::Slice {
             return Ok(());
         }
         if findings.lacks_debug_version && !attempt.repairs.touch_metadata {
-            found.push(self.source.read(verdict::lacks_debug_version)?);
+            found.push(self.module.read(verdict::lacks_debug_version)?);
         }
         for name in &findings.unknown_intrinsics {
             let known = self.llvm.intrinsics();
-            found.extend(self.source.read(|snapshot| verdict::unknown_intrinsic(snapshot, name, known))?);
+            found.extend(self.module.read(|snapshot| verdict::unknown_intrinsic(snapshot, name, known))?);
         }
         Ok(())
     }
 
     /// Declares the intrinsic that is called at an offset, as the loaded LLVM has it.
-    pub fn declare_intrinsic(&self, offset: TextSize) -> Result<Option<Fix>, Failure> {
-        let Some(call) = self.source.read(|snapshot| fixes::undeclared_intrinsic_at(snapshot, offset))? else {
+    pub fn declare_intrinsic(&self, offset: TextSize) -> Result<Option<Fix>, Cancelled> {
+        let Some(call) = self.module.read(|snapshot| fixes::undeclared_intrinsic_at(snapshot, offset))? else {
             return Ok(None);
         };
         let Some(declaration) = declaration(self.llvm, &call) else { return Ok(None) };
-        self.source.read(|snapshot| Some(call.declare(snapshot, &declaration.text)?.keeping_meaning(true)))
+        self.module.read(|snapshot| Some(call.declare(snapshot, &declaration.text)?.keeping_meaning(true)))
     }
 }

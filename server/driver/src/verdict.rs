@@ -86,7 +86,7 @@ pub fn lacks_debug_version(snapshot: &Snapshot) -> Diagnostic {
 }
 
 /// Whether one of our own errors already tells of the fault that LLVM's verifier has found.
-pub fn is_told(snapshot: &Snapshot, found: &Diagnostic, own: &[Diagnostic]) -> bool {
+pub fn is_already_reported(snapshot: &Snapshot, found: &Diagnostic, own: &[Diagnostic]) -> bool {
     const FLOW_FAULTS: &[&str] = &[
         "PHI nodes not grouped",
         "PHINode should",

@@ -4,7 +4,7 @@ use ll_analysis::{Code, Content, Diagnostic, Section, SectionKind, Snapshot};
 use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextSize};
 
 /// Drops the diagnostics that are about what a dump leaves out, and tells whether it leaves anything out.
-pub fn excuse(module: &Snapshot, diagnostics: &mut Vec<Diagnostic>) -> bool {
+pub fn drop_fragment_errors(module: &Snapshot, diagnostics: &mut Vec<Diagnostic>) -> bool {
     use Code::*;
     match module.content() {
         Content::Module | Content::Other => false,
@@ -108,7 +108,7 @@ mod tests {
         let [fixture, _] = fixtures(&text);
         let module = fixture.document.module_at(fixture.cursor);
         let mut found = module.diagnostics();
-        assert!(excuse(&module, &mut found));
+        assert!(drop_fragment_errors(&module, &mut found));
         assert_eq!(found.iter().map(|it| it.range).collect::<Vec<_>>(), fixture.marked);
     }
 

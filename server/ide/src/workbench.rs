@@ -4,7 +4,7 @@ mod assembly;
 mod dot;
 mod graph;
 
-use ll_analysis::{Diagnostic, PlacedItem, Snapshot, closest};
+use ll_analysis::{PlacedItem, Snapshot, closest};
 use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextSize, unescape};
 
 pub use assembly::{Listing, instructions_by_position};
@@ -42,16 +42,6 @@ pub fn function_named(snapshot: &Snapshot, name: &str) -> Result<PlacedItem, Str
             Err(format!("there is no function `{name}`{advice}"))
         }
     }
-}
-
-/// What our own checks find in one function, in a time that does not depend on the module's size.
-pub fn own_diagnostics(snapshot: &Snapshot, function: &PlacedItem) -> Vec<Diagnostic> {
-    let mut all: Vec<_> =
-        snapshot.chunks_in(function.range).iter().flat_map(|&it| snapshot.diagnostics_in(it)).collect();
-    all.retain(|diagnostic| function.range.contains_range(diagnostic.range));
-    crate::dumps::excuse(snapshot, &mut all);
-    all.sort_by_key(|diagnostic| diagnostic.range.start());
-    all
 }
 
 /// Without its sigil, quotes and escapes.

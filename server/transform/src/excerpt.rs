@@ -3,7 +3,6 @@
 
 mod repair;
 mod slice;
-pub(crate) mod stand_in;
 mod suspects;
 
 use std::collections::BTreeMap;

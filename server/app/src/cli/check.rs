@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ll_analysis::{Diagnostic, Severity, count};
-use ll_driver::diagnose::{diagnose, has_fragments, open};
-use ll_driver::fix;
+use ll_driver::{Scope, diagnose, fix, has_fragments, open};
 use ll_llvm::{Control, Llvm};
 
 use super::Status;
 use super::paths::{find_files, for_each_in_order};
 use super::report::{self, Format};
 use crate::bitcode::Input;
-use crate::files::{self, SourceFile};
+use crate::files::{self, TextFile};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,7 +45,7 @@ struct Checked {
     warnings: usize,
     fixes: usize,
     /// Why the file does not pass even without errors.
-    unseen: Option<anyhow::Error>,
+    unchecked_reason: Option<anyhow::Error>,
 }
 
 pub fn run(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
@@ -67,8 +66,9 @@ pub fn run(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
     };
     let printed = for_each_in_order(&paths, check, |mut result| {
         progress.inc(1);
-        let unseen = result.as_mut().ok().and_then(|checked| checked.unseen.take());
-        let mut reports = std::iter::once(result).chain(unseen.map(Err)).map(|it| tally.add(it, arguments.format));
+        let unchecked_reason = result.as_mut().ok().and_then(|checked| checked.unchecked_reason.take());
+        let mut reports =
+            std::iter::once(result).chain(unchecked_reason.map(Err)).map(|it| tally.add(it, arguments.format));
         reports.try_for_each(|(text, is_json)| match is_json {
             _ if text.is_empty() => Ok(()),
             true => progress.suspend(|| std::io::stdout().write_all(text.as_bytes())),
@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
 fn check_file(path: &Path, arguments: &Arguments, llvm: Option<&Llvm>) -> Result<Checked> {
     let context = |name: &str| format!("cannot check `{name}`");
     let (name, document, diagnostics, fixes) = if arguments.fix {
-        let file = SourceFile::read(path)?;
+        let file = TextFile::read(path)?;
         let fixed = fix::fix(file.text.clone(), llvm).with_context(|| context(&file.name))?;
         if files::is_standard_stream(path) || fixed.count > 0 {
             file.write_back(path, &fixed.text)?;
@@ -96,15 +96,22 @@ fn check_file(path: &Path, arguments: &Arguments, llvm: Option<&Llvm>) -> Result
         let (name, text) = Input::read(path)?.into_text(llvm, Control::FOREGROUND)?;
         let document = open(&text, llvm);
         drop(text);
-        let diagnostics = diagnose(&document, llvm).with_context(|| context(&name))?;
+        let diagnostics =
+            diagnose(&*document, Scope::File, llvm, Control::FOREGROUND).with_context(|| context(&name))?;
         (name, document, diagnostics, 0)
     };
     let number = |severity| diagnostics.iter().filter(|it: &&Diagnostic| it.severity() == severity).count();
     let report = report::diagnostics(&name, &document, &diagnostics, arguments.format);
-    let unseen = (llvm.is_some() && has_fragments(&document)).then(|| {
+    let unchecked_reason = (llvm.is_some() && has_fragments(&document)).then(|| {
         anyhow!("LLVM cannot check `{name}`: its dumps leave out the rest of their module\nPass `--llvm none`, or dump with `-print-module-scope`.")
     });
-    Ok(Checked { report, errors: number(Severity::Error), warnings: number(Severity::Warning), fixes, unseen })
+    Ok(Checked {
+        report,
+        errors: number(Severity::Error),
+        warnings: number(Severity::Warning),
+        fixes,
+        unchecked_reason,
+    })
 }
 
 impl Tally {

@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ll_analysis::{PlacedItem, Snapshot};
-use ll_driver::compile::options::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
-use ll_driver::diagnose::open;
-use ll_driver::sections::only_module;
+use ll_driver::{alongside, disassemble, only_module, open};
 use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, Relocation, TargetOptions};
 
 use super::Status;
-use super::build::{alongside, build, build_bitcode};
+use super::build;
 use super::report;
-use crate::bitcode::{Contents, Input, disassemble};
+use crate::bitcode::{Contents, Input};
+use crate::choices::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
 use crate::files::{self, is_standard_stream};
 use crate::output::{
     check_output, default_output, emit_for, function_output, stale_output_notice, unique_function_name,
@@ -91,7 +90,10 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
     );
     let options = CompileOptions { target, emit, optimization, passes, keeps_processors: false };
     let result = subject.and_then(|subject| subject.build(options)).and_then(|bytes| write(&output, bytes));
-    match (result, stale_output_notice(&output).filter(|_| !is_standard_stream(&output))) {
+    if is_standard_stream(&output) {
+        return result;
+    }
+    match (result, stale_output_notice(&output)) {
         (Ok(Status::HasErrors), Some(notice)) => {
             Ok(report::write_to_stderr(&report::note(&notice)).map(|()| Status::HasErrors)?)
         }
@@ -156,9 +158,9 @@ impl Subject {
     fn build(self, options: CompileOptions) -> Result<Option<Vec<u8>>> {
         let Subject { llvm, name, code } = self;
         match code {
-            Code::Bitcode(bitcode) => build_bitcode(&llvm, &name, bitcode.into(), options),
-            Code::Module(module) => build(&llvm, &name, &module, None, options),
-            Code::Function(module, function) => build(&llvm, &name, &module, Some(&function), options),
+            Code::Bitcode(bitcode) => build::bitcode(&llvm, &name, bitcode, options),
+            Code::Module(module) => build::text(&llvm, &name, &module, None, options),
+            Code::Function(module, function) => build::text(&llvm, &name, &module, Some(function), options),
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use ll_driver::diagnose::open;
+use ll_driver::open;
 
 use super::Status;
 use super::paths::{find_files, for_each_in_order};
 use super::report::{self, Format};
-use crate::files::{self, SourceFile};
+use crate::files::{self, TextFile};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 
 /// Returns what to tell the user.
 fn format_file(path: &Path, only_checks: bool) -> Result<(Status, String)> {
-    let file = SourceFile::read(path)?;
+    let file = TextFile::read(path)?;
     let document = open(&file.text, None);
     let formatted = ll_ide::format(&document, document.range());
     let mut text = report::diagnostics(&file.name, &document, &formatted.errors, Format::Short);

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use ll_analysis::{Diagnostic, PlacedItem, Snapshot};
-use ll_driver::diagnose::open;
+use ll_driver::{open, own_diagnostics};
 use ll_ide::workbench::{self, Graph};
 use ll_llvm::Control;
 use ll_transform::{Purpose, Standalone};
@@ -34,18 +34,19 @@ pub fn extract(arguments: &Arguments, choice: Option<&str>) -> Result<Status> {
 
 /// The one module of the text that defines a function, and that definition.
 pub fn find(text: &Snapshot, file: &str, name: &str) -> Result<(Snapshot, PlacedItem)> {
-    let (mut found, mut failure) = (Vec::new(), None);
+    let (mut first, mut count, mut failure) = (None, 0, None);
     for module in text.modules_in(text.range()) {
         match workbench::function_named(&module, name) {
-            Ok(function) => found.push((module, function)),
+            // A file may have thousands of dumps, so only one is kept.
+            Ok(function) => {
+                first.get_or_insert((module, function));
+                count += 1;
+            }
             Err(reason) => _ = failure.get_or_insert(reason),
         }
     }
-    match found.len() {
-        0 => Err(anyhow!("in `{file}`, {}", failure.unwrap_or_default())),
-        1 => Ok(found.remove(0)),
-        count => Err(anyhow!("in `{file}`, {count} parts or dumps define `{name}`, and this needs one")),
-    }
+    ensure!(count <= 1, "in `{file}`, {count} parts or dumps define `{name}`, and this needs one");
+    first.ok_or_else(|| anyhow!("in `{file}`, {}", failure.unwrap_or_default()))
 }
 
 /// A broken function is printed too, since that is what a reproducer is for. LLVM is asked only if our own checks
@@ -61,7 +62,7 @@ fn print(
     // Errors are reported from the whole text, which has their positions.
     if let Some(reached) = ll_transform::skim(&source, &arguments.function).map(|text| open(&text, llvm.as_ref()))
         && let Ok(function) = workbench::function_named(&reached, &arguments.function)
-        && !workbench::own_diagnostics(&reached, &function).iter().any(Diagnostic::is_error)
+        && !own_diagnostics(&reached, Some(&function)).iter().any(Diagnostic::is_error)
     {
         std::io::stdout().write_all(text(&reached, &function).as_bytes())?;
         return Ok(Status::Success);
@@ -70,11 +71,11 @@ fn print(
     let (module, function) = find(&document, &file, &arguments.function)?;
     std::io::stdout().write_all(text(&module, &function).as_bytes())?;
 
-    let mut errors = workbench::own_diagnostics(&module, &function);
+    let mut errors = own_diagnostics(&module, Some(&function));
     errors.retain(|diagnostic| diagnostic.is_error());
     if !errors.is_empty()
         && let Some(llvm) = llvm.or_else(|| super::start_llvm(choice).ok()?)
-        && ll_driver::compile::is_accepted(&llvm, &Standalone::new(&module, &function, Purpose::Reproducer).text)?
+        && ll_driver::is_accepted(&llvm, &Standalone::new(&module, &function, Purpose::Reproducer).text)?
     {
         errors.clear();
     }

@@ -10,10 +10,7 @@ use std::io;
 use anyhow::Result;
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use super::Status;
-
-/// In the program's environment, and so in that of whatever it starts. Its value is different for each run.
-pub const VARIABLE: &str = "LL_ANALYZER_RUN";
+use crate::{RUN_VARIABLE, Status};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,7 +24,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     _ = io::copy(&mut io::stdin(), &mut io::sink());
-    let (mark, terminal) = (OsString::from(format!("{VARIABLE}={}", arguments.run)), Pid::from_u32(arguments.terminal));
+    let (mark, terminal) =
+        (OsString::from(format!("{RUN_VARIABLE}={}", arguments.run)), Pid::from_u32(arguments.terminal));
     let details = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
     let (mut system, mut killed) = (System::new()?, HashSet::new());
     // A process may start another before it is killed, so this goes on until it finds no new one.

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use ll_analysis::Snapshot;
-use ll_driver::diagnose::{diagnose, open};
-use ll_driver::sections::only_module;
+use ll_driver::{Scope, diagnose, only_module, open};
 use ll_ide::Context;
 use ll_ide::inspect::{Inspector, LISTS};
 use ll_llvm::Control;
@@ -27,7 +26,7 @@ pub fn run(path: &Path, choice: Option<&str>) -> Result<Status> {
     let (name, text) = file.into_text(llvm.as_ref(), Control::FOREGROUND)?;
     let document = open(&text, llvm.as_ref());
     let document = only_module(&document, &name)?;
-    let layout = ll_driver::compile::target_layout(&document, llvm.as_ref())?;
+    let layout = ll_driver::target_layout(&document, llvm.as_ref())?;
 
     let mut output = BufWriter::new(std::io::stdout().lock());
     let [triple, own_layout] =
@@ -48,7 +47,7 @@ pub fn run(path: &Path, choice: Option<&str>) -> Result<Status> {
     writeln!(output, "}}")?;
     output.flush()?;
 
-    let mut errors = diagnose(&document, None)?;
+    let mut errors = diagnose(&document, Scope::Module, None, Control::FOREGROUND)?;
     errors.retain(|diagnostic| diagnostic.is_error());
     report::write_to_stderr(&report::diagnostics(&name, &document, &errors, Format::Short))?;
     Ok(if errors.is_empty() { Status::Success } else { Status::HasErrors })

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use ll_driver::toolchain;
 use ll_llvm::Llvm;
 use rayon::prelude::*;
@@ -16,7 +16,7 @@ pub fn run(choice: Option<&str>) -> Result<Status> {
     if let Some(in_use) = in_use.filter(|in_use| !installations.contains(in_use)) {
         installations.insert(0, in_use.clone());
     }
-    let program = toolchain::program().map_err(|reason| anyhow!(reason))?;
+    let program = toolchain::program()?;
     let row = |installation: &ll_llvm::Installation| {
         let mark = if Some(installation) == in_use { '*' } else { ' ' };
         let origin = match installation {

@@ -4,25 +4,23 @@
 //! into a fresh process without threads, the launcher, which loads the JIT while a child of its own compiles. The
 //! launcher then turns into the program.
 
-mod object_file;
-
 use std::convert::Infallible;
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::Parser;
-use ll_driver::compile::options::LEVELS;
-use ll_driver::{needs, toolchain};
-use ll_llvm::Optimization;
+use ll_driver::program::{Runnable, needs};
+use ll_driver::toolchain;
 use ll_llvm::worker::jit::{self, Jit, LinkError, Program};
+use ll_llvm::{CompileOptions, Control, Optimization};
 
-use self::object_file::ObjectFile;
 use super::compile::one_of;
-use super::{Status, report};
+use super::{Status, build, report};
 use crate::bitcode::Input;
+use crate::choices::{LEVELS, level_flag};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -90,7 +88,7 @@ pub fn jit(arguments: impl Iterator<Item = OsString>) -> Status {
 
 /// A new process for the same module, with the same options.
 fn this_program(role: &str, arguments: &Arguments, choice: Option<&str>) -> Result<Command> {
-    let mut command = Command::new(toolchain::program().map_err(|reason| anyhow!(reason))?);
+    let mut command = Command::new(toolchain::program()?);
     command.arg(role).arg(&arguments.file);
     if let Some(original) = &arguments.copy_of {
         command.arg("--copy-of").arg(original);
@@ -98,9 +96,7 @@ fn this_program(role: &str, arguments: &Arguments, choice: Option<&str>) -> Resu
     if let Some(choice) = choice {
         command.arg(format!("--llvm={choice}"));
     }
-    if let Some((level, _)) = LEVELS.iter().find(|level| Some(level.1) == arguments.optimization) {
-        command.arg(format!("-O{level}"));
-    }
+    command.args(level_flag(arguments.optimization));
     Ok(command)
 }
 
@@ -112,11 +108,17 @@ fn compile_for_launcher(arguments: &Arguments, choice: Option<&str>) -> Result<S
     if let Some(original) = &arguments.copy_of {
         input.name = original.display().to_string();
     }
-    let Some(object) = ObjectFile::compile(input, arguments.optimization, choice)? else {
-        return Ok(Status::HasErrors);
-    };
+    let llvm = super::start_llvm(choice)?.context("`run` needs an LLVM, and `none` is chosen")?;
+    let (name, text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
+    let Runnable { module, target, has_status } = Runnable::new(&name, text, &llvm)?;
+    let options = CompileOptions { target, optimization: arguments.optimization, ..CompileOptions::default() };
+    let object = build::text(&llvm, &name, &module, None, options)?;
+    llvm.shut_down();
+    let Some(mut object) = object else { return Ok(Status::HasErrors) };
+    // The launcher takes this byte off again.
+    object.push(has_status.into());
     let mut stdout = std::io::stdout();
-    stdout.write_all(&object.encode())?;
+    stdout.write_all(&object)?;
     stdout.flush()?;
     Ok(Status::Success)
 }
@@ -134,7 +136,7 @@ fn launch(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
         _ => bail!("cannot compile `{}`: {}", arguments.name().display(), compiled.status),
     }
     let cannot_run = format!("cannot run `{}`", arguments.name().display());
-    match start(ObjectFile::decode(compiled.stdout), arguments, jit).context(cannot_run)? {}
+    match start(compiled.stdout, arguments, jit).context(cannot_run)? {}
 }
 
 fn start_jit(choice: Option<&str>) -> Result<Jit, String> {
@@ -145,12 +147,13 @@ fn start_jit(choice: Option<&str>) -> Result<Jit, String> {
     }
 }
 
-fn start(object: ObjectFile, arguments: Arguments, jit: Result<Jit, String>) -> Result<Infallible> {
-    let needs = needs::of(&object.bytes);
+fn start(mut object: Vec<u8>, arguments: Arguments, jit: Result<Jit, String>) -> Result<Infallible> {
+    let has_status = object.pop() == Some(true.into());
+    let needs = needs::of(&object);
     let program = Program {
-        object: object.bytes,
+        object,
         imports: needs.imports,
-        has_status: object.has_status,
+        has_status,
         name: arguments.name().into(),
         arguments: arguments.arguments,
     };

@@ -6,8 +6,8 @@ use ll_ide::Unit;
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{CompletionItemKind, SymbolKind};
 
+use super::legend::Legend;
 use super::markup::Format;
-use super::semantic_tokens::Legend;
 
 #[derive(Clone, Copy)]
 pub struct Abilities {
@@ -48,6 +48,7 @@ impl Abilities {
         let (text, workspace) = (&client["textDocument"], &client["workspace"]);
         let (completion, action) = (&text["completion"], &text["codeAction"]);
         let (signature, diagnostics) = (&text["signatureHelp"]["signatureInformation"], &text["publishDiagnostics"]);
+        let tokens = &text["semanticTokens"];
         let fold_kinds = &text["foldingRange"]["foldingRangeKind"]["valueSet"];
         Abilities {
             unit: if lists(&client["general"]["positionEncodings"], "utf-8") { Unit::Utf8 } else { Unit::Utf16 },
@@ -75,7 +76,8 @@ impl Abilities {
             // These kinds are as old as folding, and the list is newer.
             comment_folds: fold_kinds.is_null() || lists(fold_kinds, "comment"),
             region_folds: fold_kinds.is_null() || lists(fold_kinds, "region"),
-            legend: Legend::of(&text["semanticTokens"]),
+            // A client that names no type leaves the choice to the server.
+            legend: Legend::new(|list, name| tokens["tokenTypes"][0].is_null() || lists(&tokens[list], name)),
             configuration: workspace["configuration"] == true,
             registers_for_configuration: workspace["didChangeConfiguration"]["dynamicRegistration"] == true,
             progress: client["window"]["workDoneProgress"] == true,
@@ -86,7 +88,7 @@ impl Abilities {
     }
 }
 
-pub fn lists(list: &Value, wanted: impl Into<Value>) -> bool {
+fn lists(list: &Value, wanted: impl Into<Value>) -> bool {
     list.as_array().is_some_and(|list| list.contains(&wanted.into()))
 }
 

@@ -11,9 +11,9 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
     let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, refactoring::KIND, code_actions::FIX_ALL]);
     let actions = CodeActionOptions { code_action_kinds, resolve_provider: Some(true), ..Default::default() };
     let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
-    let mut commands = [&commands::ALL[..], &[refactoring::REFACTOR, refactoring::PREVIOUS_DUMP]].concat();
-    if !abilities.action_literals && abilities.applies_edits {
-        commands.push(code_actions::APPLY_ACTION);
+    let mut commands = commands::NAMES.to_vec();
+    if abilities.action_literals || !abilities.applies_edits {
+        commands.retain(|&name| name != code_actions::APPLY_ACTION);
     }
     let folders =
         WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };

@@ -1,15 +1,17 @@
 //! The actions at a place: quick fixes, the one that applies all the safe ones, and refactorings.
 
 use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
-use ll_driver::judge::{Judge, Source};
+use ll_driver::judge::Judge;
+use ll_driver::{Cancelled, DocumentVersion};
 use ll_ide::fixes;
-use ll_llvm::{Control, Failure, Llvm};
+use ll_llvm::{Control, Llvm};
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types as lsp;
 
 use super::abilities::Abilities;
 use super::convert::Lines;
-use super::open_document::{Overruled, Revision};
+use super::diagnostic_state::DiagnosticState;
+use super::open_document::Revision;
 use super::reading::{Answer, Reader};
 use super::refactoring;
 
@@ -35,7 +37,7 @@ impl Reader {
         revision: &Revision,
         params: &lsp::CodeActionParams,
         chosen: Option<&str>,
-    ) -> Result<Vec<lsp::CodeAction>, Failure> {
+    ) -> Result<Vec<lsp::CodeAction>, Cancelled> {
         let (module, offset) = revision.at(params.range.start, self.abilities.unit)?;
         let mut actions = Request::new(&module, self.abilities, self.llvm.as_deref(), params).answer()?;
         if params.context.only.is_none() || is_asked(params, &refactoring::KIND) {
@@ -87,8 +89,7 @@ struct Request<'a> {
     revision: &'a Revision,
     abilities: Abilities,
     llvm: Option<&'a Llvm>,
-    from_llvm: Vec<Diagnostic>,
-    overruled: Overruled,
+    diagnostics: DiagnosticState,
     params: &'a lsp::CodeActionParams,
 }
 
@@ -99,12 +100,11 @@ impl<'r> Request<'r> {
         llvm: Option<&'r Llvm>,
         params: &'r lsp::CodeActionParams,
     ) -> Self {
-        let state = revision.document.state.lock();
-        let (from_llvm, overruled) = (state.from_llvm.clone(), state.overruled.clone());
-        Request { revision, abilities, llvm, from_llvm, overruled, params }
+        let diagnostics = revision.document.state.lock().diagnostics.clone();
+        Request { revision, abilities, llvm, diagnostics, params }
     }
 
-    fn answer(&self) -> Result<Vec<lsp::CodeAction>, Failure> {
+    fn answer(&self) -> Result<Vec<lsp::CodeAction>, Cancelled> {
         let only = self.params.context.only.as_ref();
         let is_asked = |kind: &_| is_asked(self.params, kind);
         let mut actions = Vec::new();
@@ -122,16 +122,12 @@ impl<'r> Request<'r> {
         Lines { text: snapshot.text(), unit: self.abilities.unit }
     }
 
-    fn shown(&self, own: impl Iterator<Item = Diagnostic>) -> impl Iterator<Item = Diagnostic> {
-        own.filter(|it| !self.overruled.contains(it)).chain(self.from_llvm.iter().cloned())
-    }
-
-    fn declare_intrinsic(&self, offset: ll_syntax::TextSize) -> Result<Option<Fix>, Failure> {
+    fn declare_intrinsic(&self, offset: ll_syntax::TextSize) -> Result<Option<Fix>, Cancelled> {
         let Some(llvm) = self.llvm else { return Ok(None) };
         Judge::new(llvm, self.revision, Control::FOREGROUND).declare_intrinsic(offset)
     }
 
-    fn quick_fixes(&self) -> Result<Vec<lsp::CodeAction>, Failure> {
+    fn quick_fixes(&self) -> Result<Vec<lsp::CodeAction>, Cancelled> {
         let range = self.revision.read(|snapshot| self.lines(snapshot).text_range(self.params.range))?;
         let intrinsic = self.declare_intrinsic(range.start())?;
         let filecheck = self.revision.whole().read(ll_ide::filecheck::diagnostics)?;
@@ -139,19 +135,17 @@ impl<'r> Request<'r> {
             let intrinsic = intrinsic.and_then(|fix| fixes::tried(snapshot, None, fix));
             let mut own: Vec<_> =
                 snapshot.chunks_around(range).iter().flat_map(|&chunk| snapshot.diagnostics_in(chunk)).collect();
-            ll_ide::dumps::excuse(snapshot, &mut own);
+            ll_ide::dumps::drop_fragment_errors(snapshot, &mut own);
             let here = self
+                .diagnostics
                 .shown(own.into_iter().chain(snapshot.duplicates()).chain(filecheck))
                 .filter(|it| it.range.intersect(range).is_some());
             let mut offers: Vec<(Fix, Option<Diagnostic>)> = Vec::new();
             for diagnostic in here.take(MAX_DIAGNOSTICS) {
-                let declare = intrinsic.clone().filter(|_| diagnostic.code == Code::UndefinedGlobal);
-                offers.extend(
-                    declare
-                        .into_iter()
-                        .chain(fixes::fixes(snapshot, &diagnostic))
-                        .map(|fix| (fix, Some(diagnostic.clone()))),
-                );
+                let declare = if diagnostic.code == Code::UndefinedGlobal { intrinsic.clone() } else { None };
+                for fix in declare.into_iter().chain(fixes::fixes(snapshot, &diagnostic)) {
+                    offers.push((fix, Some(diagnostic.clone())));
+                }
             }
             offers.extend(
                 intrinsic.into_iter().chain(fixes::opaque_pointers_at(snapshot, range.start())).map(|fix| (fix, None)),
@@ -174,11 +168,11 @@ impl<'r> Request<'r> {
         })
     }
 
-    fn fix_all(&self) -> Result<Option<lsp::CodeAction>, Failure> {
+    fn fix_all(&self) -> Result<Option<lsp::CodeAction>, Cancelled> {
         let all: Vec<_> = self.revision.read(|snapshot| {
             let mut own = snapshot.diagnostics();
-            ll_ide::dumps::excuse(snapshot, &mut own);
-            self.shown(own.into_iter()).collect()
+            ll_ide::dumps::drop_fragment_errors(snapshot, &mut own);
+            self.diagnostics.shown(own).collect()
         })?;
         let undefined = all.iter().filter(|it| it.code == Code::UndefinedGlobal);
         let intrinsics = undefined.map(|it| self.declare_intrinsic(it.range.start())).collect::<Result<Vec<_>, _>>()?;

@@ -1,13 +1,12 @@
 //! Between our plain data and LSP's types.
 
-use ll_analysis::{Diagnostic, Severity, Snapshot};
+use ll_analysis::{Diagnostic, Severity};
 use ll_ide::Unit;
 use ll_syntax::{TextRange, TextSize};
 use ropey::Rope;
 use tower_lsp_server::ls_types as lsp;
 
 use super::abilities::Abilities;
-use super::open_document::Revision;
 
 /// One version of a document's text, and what the client counts columns in.
 #[derive(Clone, Copy)]
@@ -63,23 +62,5 @@ impl Lines<'_> {
 
     pub fn edits(self, edits: Vec<ll_ide::TextEdit>) -> Vec<lsp::TextEdit> {
         edits.into_iter().map(|edit| lsp::TextEdit::new(self.range(edit.range), edit.text)).collect()
-    }
-}
-
-impl Revision {
-    pub fn workspace_edit(
-        &self,
-        snapshot: &Snapshot,
-        abilities: Abilities,
-        edits: Vec<ll_ide::TextEdit>,
-    ) -> lsp::WorkspaceEdit {
-        let lines = Lines { text: snapshot.text(), unit: abilities.unit };
-        let (uri, edits) = (self.document.uri.clone(), lines.edits(ll_ide::coalesce(snapshot, edits)));
-        if !abilities.versioned_edits {
-            return lsp::WorkspaceEdit::new([(uri, edits)].into());
-        }
-        let text_document = lsp::OptionalVersionedTextDocumentIdentifier { uri, version: Some(self.version) };
-        let edit = lsp::TextDocumentEdit { text_document, edits: edits.into_iter().map(lsp::OneOf::Left).collect() };
-        lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![edit])), ..Default::default() }
     }
 }

@@ -9,16 +9,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ll_analysis::{Chunk, Diagnostic, Snapshot};
-use ll_driver::judge::{Judge, Source};
-use ll_driver::toolchain::installed_versions;
+use ll_driver::judge::Judge;
+use ll_driver::{DocumentVersion, Error, Result, Scope, diagnose};
 use ll_llvm::{Control, Failure, Llvm};
-use ll_syntax::{ItemKind, TextRange};
+use ll_syntax::TextRange;
+use parking_lot::MutexGuard;
 use rustc_hash::FxBuildHasher;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 use super::convert::Lines;
-use super::open_document::{OpenDocument, Revision};
+use super::open_document::{OpenDocument, Revision, State};
 use super::session::{LlvmState, Session};
 
 /// Up to this size, LLVM checks the whole module as fast as a slice of a large one.
@@ -30,38 +31,48 @@ const PAUSE: Duration = Duration::from_millis(400);
 const HOLD: Duration = Duration::from_millis(250);
 /// A dump of every pass may have thousands of sections, which LLVM has printed itself.
 const MAX_JUDGED_SECTIONS: usize = 200;
+const MAX_DOUBTFUL_PLACES: usize = 4;
 const LLVM_START: Duration = Duration::from_secs(2);
 
 pub fn start(session: &Arc<Session>, document: &Arc<OpenDocument>) {
-    let pass = Pass { session: session.clone(), revision: document.current(), own: Default::default() };
+    let checker = Checker { session: session.clone(), revision: document.current() };
     let task = tokio::spawn(async move {
-        if let Err(failure @ Failure::Unavailable(_)) = pass.run().await {
+        if let Err(Error::Llvm(failure @ Failure::Unavailable(_))) = checker.run().await {
             tracing::error!("{failure}");
         }
     });
-    document.state.lock().task = Some(task.abort_handle());
+    if let Some(earlier) = document.state.lock().task.replace(task.abort_handle()) {
+        earlier.abort();
+    }
 }
 
-struct Pass {
+/// Checks one version.
+struct Checker {
     session: Arc<Session>,
     revision: Revision,
-    /// Our own diagnostics for this version, as far as they are known.
-    own: parking_lot::Mutex<Arc<[Diagnostic]>>,
 }
 
-impl Pass {
-    async fn run(&self) -> Result<(), Failure> {
-        // The pass starts again when LLVM is there, since some checks depend on its version.
+impl Checker {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.revision.document.state.lock()
+    }
+
+    async fn run(&self) -> Result<()> {
+        // This starts again when LLVM is there, since some checks depend on its version.
         if matches!(*self.session.llvm.borrow(), LlvmState::Starting) {
             sleep(LLVM_START).await;
         }
         let llvm = self.session.llvm.borrow().ready();
-        if !self.revision.document.state.lock().document.sections().is_empty() {
+        if !self.state().document.sections().is_empty() {
             return self.check_sections(llvm).await;
         }
         let (edited, is_small, is_swept) = {
-            let state = self.revision.document.state.lock();
-            (state.edited.clone(), state.document.text().len_bytes() <= SMALL_TEXT, state.is_swept)
+            let state = self.state();
+            (
+                state.diagnostics.edited().to_vec(),
+                state.document.text().len_bytes() <= SMALL_TEXT,
+                state.diagnostics.is_swept(),
+            )
         };
         self.check_own(if is_small { None } else { Some(edited.clone()) }).await?;
         match &llvm {
@@ -91,13 +102,13 @@ impl Pass {
     }
 
     /// Checks the sections whose text is new.
-    async fn check_sections(&self, llvm: Option<Arc<Llvm>>) -> Result<(), Failure> {
-        let known = self.revision.document.state.lock().sections.clone();
+    async fn check_sections(&self, llvm: Option<Arc<Llvm>>) -> Result<()> {
+        let known = self.state().diagnostics.sections.clone();
         let check = move |revision: &Revision| {
             let control = Control { is_cancelled: &|| revision.is_stale(), is_background: false };
             let (sections, mut all) =
                 revision.read(|it| (it.sections().to_vec(), ll_ide::filecheck::diagnostics(it)))?;
-            let llvm = llvm.as_deref().filter(|_| sections.len() <= MAX_JUDGED_SECTIONS);
+            let llvm = if sections.len() <= MAX_JUDGED_SECTIONS { llvm.as_deref() } else { None };
             let mut seen = HashSet::new();
             for section in sections {
                 let start = section.range.start();
@@ -105,15 +116,18 @@ impl Pass {
                 let key = revision.read(|it| {
                     FxBuildHasher.hash_one((llvm.is_some(), section.content(it.text()) as u8, it.slice(section.range)))
                 })?;
-                let mut found = known.lock().get(&key).cloned();
-                if found.is_none() {
-                    // A section's module is a copy, so no edit waits for it.
-                    let mut new =
-                        ll_driver::sections::diagnose(&revision.read(|it| it.module_at(start))?, llvm, control)?;
-                    new.iter_mut().flat_map(Diagnostic::ranges_mut).for_each(|range| *range -= start);
-                    known.lock().insert(key, found.insert(new).clone());
-                }
-                let mut found = found.unwrap_or_default();
+                let earlier = known.lock().get(&key).cloned();
+                let mut found = match earlier {
+                    Some(found) => found,
+                    None => {
+                        // A section's module is a copy, so no edit waits for it.
+                        let module = revision.read(|it| it.module_at(start))?;
+                        let mut new = diagnose(&module, Scope::Module, llvm, control)?;
+                        new.iter_mut().flat_map(Diagnostic::ranges_mut).for_each(|range| *range -= start);
+                        known.lock().insert(key, new.clone());
+                        new
+                    }
+                };
                 found.iter_mut().flat_map(Diagnostic::ranges_mut).for_each(|range| *range += start);
                 all.extend(found);
                 seen.insert(key);
@@ -123,20 +137,19 @@ impl Pass {
             Ok(all)
         };
         let all = self.blocking(Some(&self.session.quick_checks), check).await?;
-        let (from_llvm, own): (_, Vec<_>) = all.into_iter().partition(|it| it.code.source() == "llvm");
-        (*self.own.lock(), self.revision.document.state.lock().from_llvm) = (own.into(), from_llvm);
+        self.state().diagnostics.sections_checked(all);
         self.publish().await;
         Ok(())
     }
 
     /// Publishes after LLVM's `check`, and before it too unless that would make something flicker.
-    async fn publish_around(
-        &self,
-        check: impl Future<Output = Result<(), Failure>>,
-        is_first: bool,
-    ) -> Result<(), Failure> {
+    async fn publish_around(&self, check: impl Future<Output = Result<()>>, is_first: bool) -> Result<()> {
         let mut check = std::pin::pin!(check);
-        if (is_first || !self.doubtful_places().is_empty() || self.revision.document.state.lock().lost_from_llvm)
+        let may_flicker = {
+            let state = self.state();
+            state.diagnostics.may_flicker(&state.document)
+        };
+        if (is_first || may_flicker)
             && let Ok(result) = timeout(HOLD, &mut check).await
         {
             self.publish().await;
@@ -148,27 +161,16 @@ impl Pass {
         Ok(())
     }
 
-    /// Where LLVM's earlier findings may no longer hold: all of them, unless the edits are inside other functions.
-    fn doubtful_places(&self) -> Vec<TextRange> {
-        let state = self.revision.document.state.lock();
-        let body = |edit: &TextRange| {
-            let function = state.document.item_at(edit.start()).filter(|item| item.kind == ItemKind::Define)?;
-            let header = state.document.signature(&function)?.global()?.header_length;
-            (edit.start() > function.range.start() + header && edit.end() < function.range.end())
-                .then_some(function.range)
-        };
-        let bodies: Option<Vec<_>> = state.edited.iter().map(body).collect();
-        let is_doubtful =
-            |place: &TextRange| bodies.as_ref().is_none_or(|it| it.iter().any(|body| body.contains_range(*place)));
-        state.from_llvm.iter().map(|diagnostic| diagnostic.range).filter(is_doubtful).collect()
-    }
-
     /// Checks the edited chunks and those that had diagnostics, or else every chunk.
-    async fn check_own(&self, edited: Option<Vec<TextRange>>) -> Result<(), Failure> {
+    async fn check_own(&self, edited: Option<Vec<TextRange>>) -> Result<()> {
         let is_sweep = edited.is_none();
         let (marked, is_swept, is_large) = {
-            let state = self.revision.document.state.lock();
-            (state.marked.clone(), state.is_swept, state.document.text().len_bytes() > SMALL_TEXT)
+            let state = self.state();
+            (
+                state.diagnostics.marked().to_vec(),
+                state.diagnostics.is_swept(),
+                state.document.text().len_bytes() > SMALL_TEXT,
+            )
         };
         let is_first_sweep = is_sweep && !is_swept;
         let check = move |snapshot: &Snapshot| {
@@ -180,7 +182,7 @@ impl Pass {
                     near.chain(marked).filter(|&chunk| snapshot.has_chunk(chunk) && seen.insert(chunk)).collect()
                 }
             };
-            let found = own_diagnostics(snapshot, &chunks, is_sweep || is_swept);
+            let found = check_chunks(snapshot, &chunks, is_sweep || is_swept);
             // Of many open files, most are never looked at.
             if is_first_sweep {
                 snapshot.forget_trees();
@@ -188,18 +190,19 @@ impl Pass {
             found
         };
         let limit = (is_first_sweep && is_large).then_some(&self.session.first_sweeps);
-        let (mut own, marked) = self.blocking(limit, move |revision| revision.read(check)).await?;
-        let mut state = self.revision.document.state.lock();
-        own.retain(|it| !state.overruled.contains(it));
-        (state.marked, state.is_swept) = (marked, is_swept || is_sweep);
-        *self.own.lock() = own.into();
+        let (own, marked) = self.blocking(limit, move |revision| Ok(revision.read(check)?)).await?;
+        self.state().diagnostics.own_checked(own, marked, is_sweep);
         Ok(())
     }
 
-    async fn check_items(&self, llvm: &Arc<Llvm>, edited: Vec<TextRange>) -> Result<(), Failure> {
+    async fn check_items(&self, llvm: &Arc<Llvm>, edited: Vec<TextRange>) -> Result<()> {
         sleep(HEAD_START).await;
-        let places: Vec<_> = edited.iter().rev().copied().chain(self.doubtful_places().into_iter().take(4)).collect();
-        let (llvm, own) = (llvm.clone(), self.own.lock().clone());
+        let (doubtful, own) = {
+            let state = self.state();
+            (state.diagnostics.doubtful_places(&state.document), state.diagnostics.own())
+        };
+        let places: Vec<_> = edited.into_iter().rev().chain(doubtful.into_iter().take(MAX_DOUBTFUL_PLACES)).collect();
+        let llvm = llvm.clone();
         let check = move |revision: &Revision| {
             let control = Control { is_cancelled: &|| revision.is_stale(), is_background: false };
             let starts = revision.read(|it| {
@@ -215,17 +218,12 @@ impl Pass {
             verdicts
         };
         let verdicts = self.blocking(Some(&self.session.quick_checks), check).await?;
-        let mut state = self.revision.document.state.lock();
-        for (item, diagnostics) in verdicts {
-            state.from_llvm.retain(|old| !item.contains_range(old.range));
-            state.from_llvm.extend(diagnostics);
-        }
-        (state.edited, state.lost_from_llvm) = Default::default();
+        self.state().diagnostics.items_judged(verdicts);
         Ok(())
     }
 
-    async fn check_module(&self, llvm: &Arc<Llvm>, is_background: bool) -> Result<(), Failure> {
-        let (llvm, own) = (llvm.clone(), self.own.lock().clone());
+    async fn check_module(&self, llvm: &Arc<Llvm>, is_background: bool) -> Result<()> {
+        let (llvm, own) = (llvm.clone(), self.state().diagnostics.own());
         let check = move |revision: &Revision| {
             let control = Control { is_cancelled: &|| revision.is_stale(), is_background };
             let judgement = Judge::new(&llvm, revision, control).whole_module(&own);
@@ -237,47 +235,39 @@ impl Pass {
         };
         let limit = if is_background { &self.session.slow_checks } else { &self.session.quick_checks };
         let (diagnostics, overruled) = self.blocking(Some(limit), check).await?;
-        let (mut own, mut state) = (self.own.lock(), self.revision.document.state.lock());
-        state.overruled.add(&overruled);
-        *own = own.iter().filter(|it| !state.overruled.contains(it)).cloned().collect();
-        (state.from_llvm, state.edited, state.lost_from_llvm) = (diagnostics, Vec::new(), false);
+        self.state().diagnostics.module_judged(diagnostics, &overruled);
         Ok(())
     }
 
     async fn blocking<T: Send + 'static>(
         &self,
         limit: Option<&Arc<Semaphore>>,
-        work: impl FnOnce(&Revision) -> Result<T, Failure> + Send + 'static,
-    ) -> Result<T, Failure> {
+        work: impl FnOnce(&Revision) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let permit = match limit {
             Some(limit) => limit.clone().acquire_owned().await.ok(),
             None => None,
         };
         let revision = self.revision.clone();
-        let result = tokio::task::spawn_blocking(move || (work(&revision), permit).0).await;
-        result.unwrap_or_else(|panic| Err(Failure::Unavailable(format!("a check has failed: {panic}"))))
+        let result = tokio::task::spawn_blocking(move || {
+            let _permit = permit;
+            work(&revision)
+        })
+        .await;
+        result.unwrap_or_else(|panic| Err(Failure::Unavailable(format!("a check has failed: {panic}")).into()))
     }
 
     /// Sends what is known, unless the client has just that for this version.
     async fn publish(&self) {
-        let document = &self.revision.document;
-        let (diagnostics, version) = {
-            let own = self.own.lock().clone();
-            let mut state = document.state.lock();
-            let mut all: Vec<_> = own.iter().chain(&state.from_llvm).chain(&state.from_codegen).cloned().collect();
-            all.sort_by_key(|diagnostic| diagnostic.range.start());
-            ll_ide::keep_most_severe(&mut all);
-            if state.published.as_deref() == Some(&all) {
-                return;
-            }
-            let abilities = self.session.abilities();
+        let uri = &self.revision.document.uri;
+        let abilities = self.session.abilities();
+        let diagnostics = {
+            let mut state = self.state();
+            let Some(all) = state.diagnostics.publish() else { return };
             let lines = Lines { text: state.document.text(), unit: abilities.unit };
-            let converted =
-                all.iter().map(|diagnostic| lines.diagnostic(&document.uri, diagnostic, abilities)).collect();
-            state.published = Some(all.into());
-            (converted, self.revision.version)
+            all.iter().map(|diagnostic| lines.diagnostic(uri, diagnostic, abilities)).collect()
         };
-        self.session.client.publish_diagnostics(document.uri.clone(), diagnostics, Some(version)).await;
+        self.session.client.publish_diagnostics(uri.clone(), diagnostics, Some(self.revision.version)).await;
     }
 }
 
@@ -287,7 +277,7 @@ pub fn release_memory() {
 }
 
 /// The diagnostics of some chunks and of the module's names, and those of the chunks that have any.
-fn own_diagnostics(snapshot: &Snapshot, chunks: &[Chunk], with_unused: bool) -> (Vec<Diagnostic>, Vec<Chunk>) {
+fn check_chunks(snapshot: &Snapshot, chunks: &[Chunk], with_unused: bool) -> (Vec<Diagnostic>, Vec<Chunk>) {
     if let Some(not_ir) = snapshot.not_ir() {
         return (vec![not_ir], Vec::new());
     }
@@ -295,13 +285,15 @@ fn own_diagnostics(snapshot: &Snapshot, chunks: &[Chunk], with_unused: bool) -> 
     for &chunk in chunks {
         let before = all.len();
         all.extend(snapshot.diagnostics_in(chunk));
-        marked.extend((all.len() > before).then_some(chunk));
+        if all.len() > before {
+            marked.push(chunk);
+        }
     }
     all.extend(ll_ide::filecheck::diagnostics(snapshot));
     if with_unused {
         all.extend(snapshot.unused_symbols());
     }
     all.sort_by_key(|diagnostic| diagnostic.range.start());
-    all.iter_mut().for_each(|own| ll_driver::verdict::add_version_advice(snapshot, own, installed_versions));
+    ll_driver::add_version_advice(snapshot, &mut all);
     (all, marked)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-use crate::cli::Status;
+use crate::Status;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 

@@ -6,11 +6,10 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ll_llvm::Failure;
 use tower_lsp_server::ls_types::{DocumentChanges, Uri, WorkspaceEdit};
 
-use super::commands::not_open;
 use super::open_document::OpenDocument;
+use super::requests::is_cancelled;
 use super::session::Session;
 
 pub const TEXT_HAS_CHANGED: &str = "the text has changed meanwhile, so nothing was applied";
@@ -28,16 +27,13 @@ impl Session {
     /// Runs a command that may call `apply_edit`.
     pub async fn editing<T>(&self, uri: &Uri, command: impl Future<Output = Result<T>>) -> Result<T> {
         let _turn = self.begin_edit(uri)?;
-        command.await.map_err(|error| match error.downcast_ref() {
-            // Editors say nothing of a cancelled request, and the user would take the change as made.
-            Some(Failure::Cancelled) => anyhow!(TEXT_HAS_CHANGED),
-            _ => error,
-        })
+        // Editors say nothing of a cancelled request, and the user would take the change as made.
+        command.await.map_err(|error| if is_cancelled(&error) { anyhow!(TEXT_HAS_CHANGED) } else { error })
     }
 
     fn begin_edit(&self, uri: &Uri) -> Result<Turn> {
         ensure!(self.abilities().applies_edits, "this needs an editor that takes edits (`workspace.applyEdit`)");
-        let document = self.document(uri).ok_or_else(|| not_open(uri))?;
+        let document = self.revision(uri)?.document;
         let mut version = document.version_being_edited.lock();
         ensure!(version.is_none(), "another change to this file is being applied");
         *version = Some(document.current().version);

@@ -1,7 +1,7 @@
 //! The requests that find things in a document.
 
+use ll_driver::Cancelled;
 use ll_ide::navigate::{self, Entry, EntryKind, FoldKind, Occurrence};
-use ll_llvm::Failure;
 use ll_syntax::TextSize;
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
@@ -179,7 +179,7 @@ impl Reader {
         function: TextSize,
         find: fn(&ll_analysis::Snapshot, TextSize) -> Vec<navigate::Calls>,
         make: fn(lsp::CallHierarchyItem, Vec<lsp::Range>) -> T,
-    ) -> Result<Option<Vec<T>>, Failure> {
+    ) -> Result<Option<Vec<T>>, Cancelled> {
         self.read(revision, |snapshot, lines| {
             let convert = |it: navigate::Calls| {
                 let sites = it.sites.into_iter().map(|site| lines.range(site)).collect();

@@ -1,23 +1,20 @@
 //! A document that the editor has open, and what is remembered of it from one version to the next.
 
-use std::collections::{HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering};
 
-use ll_analysis::{Cancelled, Chunk, Code, Diagnostic, Document, Snapshot};
-use ll_driver::judge::Source;
+use ll_analysis::{Document, Snapshot};
+use ll_driver::{Cancelled, DocumentVersion};
 use ll_ide::Unit;
-use ll_llvm::Failure;
 use ll_syntax::{TextRange, TextSize, span};
 use parking_lot::Mutex;
 use tokio::task::AbortHandle;
-use tower_lsp_server::ls_types::{Position, Uri};
+use tower_lsp_server::ls_types::{self as lsp, Position, Uri};
 
+use super::abilities::Abilities;
 use super::convert::Lines;
-
-/// After a change in more places, the rest waits for the check of the whole module.
-const MAX_EDITED_PLACES: usize = 4;
+use super::diagnostic_state::DiagnosticState;
 
 pub struct OpenDocument {
     pub uri: Uri,
@@ -37,55 +34,14 @@ pub struct OpenDocument {
 
 pub struct State {
     pub document: Document,
-    /// Where the text has changed since LLVM last looked.
-    pub edited: Vec<TextRange>,
-    /// The chunks that had diagnostics. They are checked first, so that theirs do not flicker.
-    pub marked: Vec<Chunk>,
-    /// Every chunk has been checked at some time, so checking all again is quick.
-    pub is_swept: bool,
-    /// LLVM's last findings, moved along with the text.
-    pub from_llvm: Vec<Diagnostic>,
-    /// An edit has taken one of those away that LLVM may well find again.
-    pub lost_from_llvm: bool,
-    /// What a compile or a view has found. Each lasts until its item is edited or compiled again.
-    pub from_codegen: Vec<Diagnostic>,
-    pub overruled: Overruled,
-    /// For a text with sections, the diagnostics of each by the hash of its text, with offsets from its start.
-    pub sections: Arc<Mutex<HashMap<u64, Vec<Diagnostic>>>>,
-    /// What the client has been sent for this version.
-    pub published: Option<Arc<[Diagnostic]>>,
+    pub diagnostics: DiagnosticState,
+    /// The one that is checking this version.
     pub task: Option<AbortHandle>,
-}
-
-/// Errors of our own on text that LLVM has accepted.
-#[derive(Clone, Default)]
-pub struct Overruled(HashSet<(Code, TextRange)>);
-
-impl Overruled {
-    pub fn add(&mut self, diagnostics: &[Diagnostic]) {
-        self.0.extend(diagnostics.iter().map(|diagnostic| (diagnostic.code, diagnostic.range)));
-    }
-
-    pub fn contains(&self, diagnostic: &Diagnostic) -> bool {
-        self.0.contains(&(diagnostic.code, diagnostic.range))
-    }
 }
 
 impl OpenDocument {
     pub fn new(uri: Uri, document: Document, version: i32) -> Arc<OpenDocument> {
-        let state = State {
-            document,
-            edited: Vec::new(),
-            marked: Vec::new(),
-            is_swept: false,
-            from_llvm: Vec::new(),
-            lost_from_llvm: false,
-            from_codegen: Vec::new(),
-            overruled: Overruled::default(),
-            sections: Arc::default(),
-            published: None,
-            task: None,
-        };
+        let state = State { document, diagnostics: DiagnosticState::default(), task: None };
         Arc::new(OpenDocument {
             uri,
             state: Mutex::new(state),
@@ -102,7 +58,7 @@ impl OpenDocument {
         let mut state = self.state.lock();
         self.revision.fetch_add(1, Ordering::Relaxed);
         state.task.take().inspect(|task| task.abort());
-        state.published = None;
+        state.diagnostics.version_ended();
         change(&mut state)
     }
 
@@ -120,34 +76,15 @@ impl OpenDocument {
         self.change(|state| {
             self.llvm_changes.fetch_add(1, Ordering::Relaxed);
             state.document.set_llvm(version);
-            (state.from_llvm, state.from_codegen, state.overruled, state.sections) = Default::default();
+            state.diagnostics.llvm_changed();
         });
     }
 }
 
 impl State {
     pub fn edit(&mut self, range: TextRange, text: &str) {
-        let item = |diagnostic: &Diagnostic| self.document.item_at(diagnostic.range.start()).map(|item| item.range);
-        self.from_codegen.retain(|it| item(it).is_some_and(|item| item.intersect(range).is_none()));
+        self.diagnostics.text_edited(&self.document, range, TextSize::of(text));
         self.document.edit(range, text);
-        let inserted = TextRange::at(range.start(), TextSize::of(text));
-        // Text typed right before or after a range does not become part of it.
-        let moved = |old: TextRange| match old {
-            _ if old.start() >= range.end() => Some(old - range.len() + inserted.len()),
-            _ if old.end() <= range.start() => Some(old),
-            _ => None,
-        };
-        let follow = |diagnostic: &mut Diagnostic| {
-            diagnostic.related.retain(|related| moved(related.range).is_some());
-            diagnostic.ranges_mut().all(|range| moved(*range).map(|new| *range = new).is_some())
-        };
-        let before = self.from_llvm.len();
-        self.from_llvm.retain_mut(follow);
-        self.from_codegen.retain_mut(follow);
-        self.lost_from_llvm |= self.from_llvm.len() < before;
-        self.overruled.0 = self.overruled.0.drain().filter_map(|(code, range)| Some((code, moved(range)?))).collect();
-        self.edited = self.edited.iter().filter_map(|&old| moved(old)).chain([inserted]).collect();
-        self.edited.drain(..self.edited.len().saturating_sub(MAX_EDITED_PLACES));
     }
 
     /// Replaces the whole text by editing only the part that differs.
@@ -173,24 +110,30 @@ pub struct Revision {
 }
 
 impl Revision {
-    /// Answers a request, and starts over if LLVM has changed meanwhile, as it does right after the server's start.
-    pub fn answer<T>(&self, answer: impl Fn(&Revision) -> Result<T, Failure>) -> Result<T, Failure> {
+    /// The same text with the LLVM of now, which changes right after the server's start. If the text is gone, this
+    /// stays stale.
+    pub fn renewed(&self) -> Revision {
+        let _state = self.document.state.lock();
+        let current = Revision { place: self.place, ..self.document.current() };
+        if current.text_number == self.text_number { current } else { self.clone() }
+    }
+
+    /// Answers a request, and starts over if LLVM has changed meanwhile.
+    pub fn answer<T, E: From<Cancelled>>(&self, answer: impl Fn(&Revision) -> Result<T, E>) -> Result<T, E> {
         loop {
-            let state = self.document.state.lock();
-            let current = Revision { place: self.place, ..self.document.current() };
-            drop(state);
-            if current.text_number != self.text_number {
-                return Err(Failure::Cancelled);
+            let current = self.renewed();
+            if current.text_number != self.document.current().text_number {
+                return Err(Cancelled.into());
             }
             match answer(&current) {
-                Err(Failure::Cancelled) if current.is_stale() => {}
+                Err(_) if current.is_stale() => {}
                 result => return result,
             }
         }
     }
 
     /// The module at a position, and the position's offset.
-    pub fn at(&self, position: Position, unit: Unit) -> Result<(Revision, TextSize), Failure> {
+    pub fn at(&self, position: Position, unit: Unit) -> Result<(Revision, TextSize), Cancelled> {
         let offset = self.whole().read(|snapshot| Lines { text: snapshot.text(), unit }.offset(position))?;
         self.document.focus.store(offset.into(), Ordering::Relaxed);
         Ok((self.within(offset), offset))
@@ -207,17 +150,36 @@ impl Revision {
     pub fn is_stale(&self) -> bool {
         self.document.revision.load(Ordering::Relaxed) != self.number
     }
+
+    pub fn workspace_edit(
+        &self,
+        snapshot: &Snapshot,
+        abilities: Abilities,
+        edits: Vec<ll_ide::TextEdit>,
+    ) -> lsp::WorkspaceEdit {
+        let lines = Lines { text: snapshot.text(), unit: abilities.unit };
+        let (uri, edits) = (self.document.uri.clone(), lines.edits(ll_ide::coalesce(snapshot, edits)));
+        if !abilities.versioned_edits {
+            return lsp::WorkspaceEdit::new([(uri, edits)].into());
+        }
+        let text_document = lsp::OptionalVersionedTextDocumentIdentifier { uri, version: Some(self.version) };
+        let edit = lsp::TextDocumentEdit { text_document, edits: edits.into_iter().map(lsp::OneOf::Left).collect() };
+        lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![edit])), ..Default::default() }
+    }
 }
 
-impl Source for Revision {
-    fn read<T>(&self, read: impl FnOnce(&Snapshot) -> T) -> Result<T, Failure> {
+impl DocumentVersion for Revision {
+    fn read<T>(&self, read: impl FnOnce(&Snapshot) -> T) -> Result<T, Cancelled> {
         let state = self.document.state.lock();
-        let snapshot = (!self.is_stale()).then(|| state.document.snapshot()).ok_or(Failure::Cancelled)?;
+        if self.is_stale() {
+            return Err(Cancelled);
+        }
+        let snapshot = state.document.snapshot();
         drop(state);
-        let read = move || match self.place.filter(|_| !snapshot.sections().is_empty()) {
-            Some(offset) => read(&snapshot.module_at(offset)),
-            None => read(&snapshot),
+        let read = move || match self.place {
+            Some(offset) if !snapshot.sections().is_empty() => read(&snapshot.module_at(offset)),
+            _ => read(&snapshot),
         };
-        Cancelled::catch(AssertUnwindSafe(read)).map_err(|_| Failure::Cancelled)
+        ll_analysis::Cancelled::catch(AssertUnwindSafe(read)).map_err(|_| Cancelled)
     }
 }

@@ -5,31 +5,30 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use ll_analysis::Snapshot;
-use ll_driver::compile::target_layout;
-use ll_driver::judge::{self, Source};
+use ll_driver::{Cancelled, DocumentVersion, judge, target_layout};
 use ll_ide::{Context, HintKinds, Paragraph, source};
-use ll_llvm::{Failure, Llvm};
+use ll_llvm::Llvm;
 use ll_syntax::TextSize;
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
 use super::abilities::Abilities;
 use super::convert::Lines;
 use super::open_document::Revision;
-use super::sources::Sources;
+use super::sources::SourceFinder;
 
-/// Nothing if there is nothing to say, and a failure if an edit has overtaken the request.
-pub type Answer<T> = Result<Option<T>, Failure>;
+/// Nothing if there is nothing to say, and an error if an edit has overtaken the request.
+pub type Answer<T> = Result<Option<T>, Cancelled>;
 
 /// All that such a request needs, taken when it came in.
 pub struct Reader {
     pub abilities: Abilities,
     pub llvm: Option<Arc<Llvm>>,
-    pub sources: Sources,
+    pub sources: SourceFinder,
     pub hints: HintKinds,
 }
 
 impl Reader {
-    pub fn read<T>(&self, revision: &Revision, read: impl FnOnce(&Snapshot, Lines) -> T) -> Result<T, Failure> {
+    pub fn read<T>(&self, revision: &Revision, read: impl FnOnce(&Snapshot, Lines) -> T) -> Result<T, Cancelled> {
         revision.read(|snapshot| read(snapshot, Lines { text: snapshot.text(), unit: self.abilities.unit }))
     }
 
@@ -84,7 +83,7 @@ impl Reader {
     }
 
     /// The source line of the instruction at a position, or why there is none.
-    pub fn source(&self, revision: &Revision, offset: TextSize) -> Result<Result<lsp::Location>, Failure> {
+    pub fn source(&self, revision: &Revision, offset: TextSize) -> Result<Result<lsp::Location>, Cancelled> {
         let found = self.read(revision, |snapshot, _| source::source_at(snapshot, offset))?;
         Ok(found.context("there is no debug location here").and_then(|found| {
             let path = PathBuf::from(&found.file.folder).join(&found.file.name);
@@ -98,7 +97,7 @@ impl Reader {
         revision: &Revision,
         file: Option<&PathBuf>,
         line: u32,
-    ) -> Result<Vec<lsp::Location>, Failure> {
+    ) -> Result<Vec<lsp::Location>, Cancelled> {
         self.read(revision, |snapshot, lines| {
             let is_wanted = |it: &_| file.is_none_or(|file| self.sources.is_meant(it, file));
             let found = snapshot.modules_in(snapshot.range()).flat_map(|it| it.instructions_from(line, is_wanted));
@@ -106,7 +105,7 @@ impl Reader {
         })
     }
 
-    pub fn links(&self, revision: &Revision) -> Result<Option<Vec<lsp::DocumentLink>>, Failure> {
+    pub fn links(&self, revision: &Revision) -> Result<Option<Vec<lsp::DocumentLink>>, Cancelled> {
         let files = self.read(revision, |snapshot, lines| {
             snapshot.source_files().into_iter().map(|(range, file)| (lines.range(range), file)).collect::<Vec<_>>()
         })?;
@@ -117,8 +116,12 @@ impl Reader {
         Ok(Some(files.into_iter().filter_map(link).collect()))
     }
 
-    pub fn inlay_hints(&self, revision: &Revision, range: lsp::Range) -> Result<Option<Vec<lsp::InlayHint>>, Failure> {
-        let layout = target_layout(revision, self.llvm.as_deref().filter(|_| self.hints.offsets))?;
+    pub fn inlay_hints(
+        &self,
+        revision: &Revision,
+        range: lsp::Range,
+    ) -> Result<Option<Vec<lsp::InlayHint>>, Cancelled> {
+        let layout = if self.hints.offsets { target_layout(revision, self.llvm.as_deref())? } else { None };
         let context = Context { target_layout: layout.as_deref(), ..Context::NONE };
         self.read(revision, |snapshot, lines| {
             let hint = |hint: ll_ide::Hint| lsp::InlayHint {

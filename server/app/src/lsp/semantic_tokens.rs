@@ -1,81 +1,16 @@
 //! Semantic tokens in LSP's terms.
 
-use ll_ide::navigate::{self, TokenKind};
-use serde_json::Value;
+use ll_ide::navigate;
 use tower_lsp_server::ls_types as lsp;
 
-use super::abilities::lists;
 use super::open_document::Revision;
 use super::reading::{Answer, Reader};
-
-const TYPES: &[(&str, &[TokenKind])] = {
-    use TokenKind::*;
-    &[
-        ("keyword", &[Keyword]),
-        ("modifier", &[Modifier]),
-        ("type", &[Type]),
-        ("struct", &[Struct]),
-        ("function", &[Function]),
-        ("variable", &[Value, Global, Constant]),
-        ("parameter", &[Parameter]),
-        ("label", &[Label]),
-        ("namespace", &[Comdat]),
-        ("macro", &[Metadata]),
-        ("property", &[Field]),
-        ("enumMember", &[Enumerator]),
-        ("decorator", &[Group]),
-        ("number", &[Number]),
-        ("string", &[String]),
-        ("regexp", &[Pattern]),
-    ]
-};
-
-type Test = fn(&navigate::SemanticToken) -> bool;
-
-const MODIFIERS: &[(&str, Test)] = &[
-    ("declaration", |it| it.is_definition),
-    ("static", |it| matches!(it.kind, TokenKind::Global | TokenKind::Constant)),
-    ("readonly", |it| it.kind == TokenKind::Constant),
-    ("defaultLibrary", |it| it.is_intrinsic),
-];
-
-/// Which of `TYPES` and `MODIFIERS` the client knows. A token of another type keeps the colour of the client's grammar.
-#[derive(Clone, Copy)]
-pub struct Legend {
-    types: [bool; TYPES.len()],
-    modifiers: [bool; MODIFIERS.len()],
-}
-
-impl Legend {
-    /// A client that names no type leaves the choice to the server.
-    pub fn of(capability: &Value) -> Legend {
-        let takes_any = capability["tokenTypes"][0].is_null();
-        let knows = |list: &str, name: &str| takes_any || lists(&capability[list], name);
-        Legend {
-            types: std::array::from_fn(|index| knows("tokenTypes", TYPES[index].0)),
-            modifiers: std::array::from_fn(|index| knows("tokenModifiers", MODIFIERS[index].0)),
-        }
-    }
-
-    pub fn options(self) -> lsp::SemanticTokensOptions {
-        let legend = lsp::SemanticTokensLegend {
-            token_types: known(TYPES, &self.types).iter().map(|it| it.0.into()).collect(),
-            token_modifiers: known(MODIFIERS, &self.modifiers).iter().map(|it| it.0.into()).collect(),
-        };
-        let full = Some(lsp::SemanticTokensFullOptions::Bool(true));
-        lsp::SemanticTokensOptions { legend, range: Some(true), full, ..Default::default() }
-    }
-}
-
-fn known<T: Copy>(all: &[T], is_known: &[bool]) -> Vec<T> {
-    all.iter().zip(is_known).filter(|(_, is_known)| **is_known).map(|(entry, _)| *entry).collect()
-}
 
 impl Reader {
     /// Without a range, those of the whole file, unless it is too large.
     pub fn semantic_tokens(&self, revision: &Revision, range: Option<lsp::Range>) -> Answer<lsp::SemanticTokens> {
         let legend = self.abilities.legend;
-        let (types, modifiers) = (known(TYPES, &legend.types), known(MODIFIERS, &legend.modifiers));
+        let (types, modifiers) = (legend.types(), legend.modifiers());
         self.read(revision, |snapshot, lines| {
             let whole = Some(snapshot.range()).filter(|whole| whole.len() <= navigate::MAX_COLOURED.into());
             let tokens = navigate::semantic_tokens(snapshot, range.map(|range| lines.text_range(range)).or(whole)?);

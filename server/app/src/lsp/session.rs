@@ -1,25 +1,25 @@
 //! What all requests share: the client, the open documents and the chosen LLVM.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use ll_driver::toolchain;
-use ll_ide::HintKinds;
+use anyhow::Context;
 use ll_llvm::Llvm;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::sync::{Semaphore, watch};
 use tower_lsp_server::Client;
+use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::notification::Notification;
-use tower_lsp_server::ls_types::{MessageType, Uri};
 
 use super::abilities::Abilities;
-use super::diagnostics;
-use super::open_document::OpenDocument;
+use super::open_document::{OpenDocument, Revision};
 use super::reading::Reader;
-use super::sources::{Sources, file_path};
+use super::settings::Settings;
+use super::sources::{SourceFinder, file_path};
+use super::uris;
 use super::workspace::{Search, Workspace};
 
 #[derive(Clone)]
@@ -36,10 +36,21 @@ impl LlvmState {
     }
 }
 
-enum StatusNotification {}
+#[derive(Serialize, Deserialize)]
+struct Status {
+    llvm: Option<LlvmInUse>,
+    problem: Option<String>,
+    busy: bool,
+}
 
-impl Notification for StatusNotification {
-    type Params = Value;
+#[derive(Serialize, Deserialize)]
+struct LlvmInUse {
+    version: String,
+    library: String,
+}
+
+impl Notification for Status {
+    type Params = Status;
     const METHOD: &'static str = "ll-analyzer/status";
 }
 
@@ -54,18 +65,12 @@ pub struct Session {
     /// This bounds the number of threads when many are opened at once.
     pub first_sweeps: Arc<Semaphore>,
     pub workspace: Arc<Workspace>,
-    hints: Mutex<HintKinds>,
-    compile_settings: Mutex<Value>,
-    source_folders: Mutex<BTreeMap<PathBuf, PathBuf>>,
-    /// `--llvm`, which wins over the setting.
-    flag: Option<String>,
-    /// The choice that `llvm` is or will be the result of.
-    choice: Mutex<Option<Option<String>>>,
+    pub settings: Mutex<Settings>,
     busy: AtomicUsize,
 }
 
 impl Session {
-    pub fn new(client: Client, flag: Option<String>) -> Arc<Session> {
+    pub fn new(client: Client) -> Arc<Session> {
         Arc::new(Session {
             client,
             abilities: OnceLock::new(),
@@ -75,11 +80,7 @@ impl Session {
             slow_checks: Arc::new(Semaphore::new(1)),
             first_sweeps: Arc::new(Semaphore::new(2)),
             workspace: Arc::default(),
-            hints: Mutex::default(),
-            compile_settings: Mutex::default(),
-            source_folders: Mutex::default(),
-            flag,
-            choice: Mutex::default(),
+            settings: Mutex::default(),
             busy: AtomicUsize::new(0),
         })
     }
@@ -92,10 +93,16 @@ impl Session {
         self.documents.lock().get(uri).cloned()
     }
 
+    /// The current version of a document that must be open.
+    pub fn revision(&self, uri: &Uri) -> anyhow::Result<Revision> {
+        Ok(self.document(uri).with_context(|| format!("`{}` is not open", uris::as_spelt(uri)))?.current())
+    }
+
     pub fn reader(&self, uri: &Uri) -> Reader {
         let base = file_path(uri).and_then(|path| Some(path.parent()?.to_owned()));
-        let sources = Sources { remapped: self.source_folders.lock().clone(), base };
-        Reader { abilities: self.abilities(), llvm: self.llvm.borrow().ready(), sources, hints: *self.hints.lock() }
+        let settings = self.settings.lock();
+        let sources = SourceFinder { remapped: settings.source_folders.clone().unwrap_or_default(), base };
+        Reader { abilities: self.abilities(), llvm: self.llvm.borrow().ready(), sources, hints: settings.hints() }
     }
 
     pub fn search(&self) -> Search {
@@ -103,77 +110,11 @@ impl Session {
         Search { workspace: self.workspace.clone(), open, unit: self.abilities().unit }
     }
 
-    /// `options` are a command's own.
-    pub fn compile_options(&self, options: &Value) -> anyhow::Result<ll_llvm::CompileOptions> {
-        ll_driver::compile::options::from_settings(&self.compile_settings.lock(), options)
-    }
-
     /// Waits for an LLVM that is still starting.
     pub async fn started_llvm(&self) -> LlvmState {
         let mut states = self.llvm.subscribe();
         let state = states.wait_for(|state| !matches!(state, LlvmState::Starting)).await;
         state.map_or(LlvmState::Missing(None), |state| state.clone())
-    }
-
-    /// Takes the `ll-analyzer` section of the settings.
-    pub async fn configure(self: &Arc<Self>, settings: &Value) {
-        *self.source_folders.lock() = serde_json::from_value(settings["sourceFolders"].clone()).unwrap_or_default();
-        *self.compile_settings.lock() = settings["compile"].clone();
-        let hints = serde_json::from_value(settings["inlayHints"].clone()).unwrap_or_default();
-        if std::mem::replace(&mut *self.hints.lock(), hints) != hints {
-            self.refresh_hints();
-        }
-        self.choose_llvm(&settings["llvm"]).await;
-    }
-
-    fn refresh_hints(&self) {
-        if self.abilities().refreshes_hints {
-            let client = self.client.clone();
-            tokio::spawn(async move { client.inlay_hint_refresh().await });
-        }
-    }
-
-    async fn choose_llvm(self: &Arc<Self>, setting: &Value) {
-        let setting = match setting {
-            Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
-            Value::Number(version) => Some(version.to_string()),
-            _ => None,
-        };
-        let choice = self.flag.clone().or(setting).or_else(|| std::env::var(toolchain::VARIABLE).ok());
-        if self.choice.lock().replace(choice.clone()).is_some_and(|old| old == choice) {
-            return;
-        }
-        self.llvm.send_replace(LlvmState::Starting);
-        let wanted = choice.clone();
-        let started = tokio::task::spawn_blocking(move || toolchain::start(wanted.as_deref())).await;
-        if self.choice.lock().as_ref() != Some(&choice) {
-            return;
-        }
-        let state = match started.unwrap_or_else(|panic| Err(panic.to_string())) {
-            Ok(Some(llvm)) => {
-                tracing::info!("using LLVM {} from {}", llvm.version(), llvm.installation().library.display());
-                LlvmState::Ready(Arc::new(llvm))
-            }
-            Ok(None) => LlvmState::Missing(None),
-            Err(reason) => LlvmState::Missing(Some(reason)),
-        };
-        self.llvm.send_replace(state.clone());
-        for open in self.documents.lock().values() {
-            open.set_llvm(state.ready().map(|llvm| llvm.major()));
-            diagnostics::start(self, open);
-        }
-        self.send_status();
-        // Offsets depend on the data layout that LLVM has for the target.
-        if self.hints.lock().offsets {
-            self.refresh_hints();
-        }
-        if let LlvmState::Missing(Some(reason)) = state {
-            let message = format!(
-                "ll-analyzer works without LLVM's own checks and cannot compile: {reason}. The setting `ll-analyzer.llvm` takes a version or a path."
-            );
-            tracing::warn!("{message}");
-            self.client.show_message(MessageType::WARNING, message).await;
-        }
     }
 
     /// The status says that LLVM is busy until the guard is dropped.
@@ -184,18 +125,19 @@ impl Session {
         Busy(self.clone())
     }
 
-    fn send_status(self: &Arc<Self>) {
+    pub fn send_status(self: &Arc<Self>) {
         if !self.abilities().status {
             return;
         }
         let state = self.llvm.borrow().clone();
-        let llvm = state
-            .ready()
-            .map(|llvm| json!({ "version": llvm.version(), "library": llvm.installation().library.to_string_lossy() }));
+        let llvm = state.ready().map(|llvm| LlvmInUse {
+            version: llvm.version().to_owned(),
+            library: llvm.installation().library.display().to_string(),
+        });
         let problem = if let LlvmState::Missing(reason) = state { reason } else { None };
-        let status = json!({ "llvm": llvm, "problem": problem, "busy": self.busy.load(Ordering::Relaxed) > 0 });
+        let status = Status { llvm, problem, busy: self.busy.load(Ordering::Relaxed) > 0 };
         let client = self.client.clone();
-        tokio::spawn(async move { client.send_notification::<StatusNotification>(status).await });
+        tokio::spawn(async move { client.send_notification::<Status>(status).await });
     }
 }
 

@@ -10,7 +10,7 @@ use tower_lsp_server::ls_types::{Location, Position, Range, Uri};
 /// No more of a file is read to find a line.
 const MAX_SOURCE_SIZE: u64 = 64 << 20;
 
-pub struct Sources {
+pub struct SourceFinder {
     /// From a folder in debug info to one on this machine.
     pub remapped: BTreeMap<PathBuf, PathBuf>,
     /// The folder of the IR file.
@@ -18,10 +18,10 @@ pub struct Sources {
 }
 
 pub fn file_path(uri: &Uri) -> Option<PathBuf> {
-    uri.to_file_path().filter(|_| uri.scheme().as_str() == "file").map(|path| path.into_owned())
+    if uri.scheme().as_str() == "file" { Some(uri.to_file_path()?.into_owned()) } else { None }
 }
 
-impl Sources {
+impl SourceFinder {
     /// The places where the file may be, the likeliest first.
     fn candidates(&self, file: &SourceFile) -> impl Iterator<Item = PathBuf> {
         let recorded = Path::new(&file.folder).join(&file.name);

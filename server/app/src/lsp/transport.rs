@@ -5,17 +5,18 @@
 
 use std::cell::Cell;
 use std::io::{self, BufRead, Read, Write};
+use std::marker::PhantomData;
 use std::panic::AssertUnwindSafe;
 
 use futures::{FutureExt, SinkExt, StreamExt};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tower_lsp_server::jsonrpc::{self, Error, Id, Request, Response};
 use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
-use super::server::Server;
+use super::requests::blocking;
 use super::uris;
 
 /// Room for the largest file with all its escapes.
@@ -32,22 +33,30 @@ tokio::task_local! {
     static LONG_RESPONSE: Cell<Option<Vec<u8>>>;
 }
 
-/// Passes a result that may be long around tower-lsp, which would turn it into a `Value` of thirty times the size, on
-/// the thread that applies edits.
-pub async fn bypass<T: Serialize + Send + 'static>(result: jsonrpc::Result<Option<T>>) -> jsonrpc::Result<Option<T>> {
-    let Some(result) = result? else { return Ok(None) };
-    let json = super::server::blocking(move || Ok(encode(&result))).await?;
-    LONG_RESPONSE.with(|slot| slot.set(Some(json)));
-    Ok(None)
+/// A result that may be long, already as JSON. tower-lsp would turn it into a `Value` of thirty times the size, on the
+/// thread that applies edits. So the library sees only `null`, and [`dispatch`] sends the JSON in its place.
+pub struct Encoded<T>(Cell<Option<Vec<u8>>>, PhantomData<T>);
+
+impl<T: Serialize + Send + 'static> Encoded<T> {
+    pub async fn new(result: Option<T>) -> jsonrpc::Result<Encoded<T>> {
+        blocking(move || Ok(Encoded(Cell::new(Some(encode(&result))), PhantomData))).await
+    }
+}
+
+impl<T> Serialize for Encoded<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        LONG_RESPONSE.with(|slot| slot.swap(&self.0));
+        serializer.serialize_none()
+    }
 }
 
 /// Returns whether a `shutdown` request has come before the end.
-pub async fn run(mut service: LspService<Server>, socket: ClientSocket) -> bool {
+pub async fn run(mut service: LspService<impl LanguageServer>, socket: ClientSocket, route: fn(String) -> String) -> bool {
     let (sender, mut incoming) = mpsc::unbounded_channel();
     std::thread::spawn(move || {
         let mut stdin = io::stdin().lock();
         while let Some(body) = read_body(&mut stdin).ok().flatten() {
-            if sender.send(decode(body)).is_err() {
+            if sender.send(decode(body, route)).is_err() {
                 return;
             }
         }
@@ -121,28 +130,28 @@ fn read_body(stream: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
 
 /// A buffer may hold what JSON text cannot: bytes that are not UTF-8, or half of a surrogate pair. Dropping its message
 /// would leave us with another text than the editor, so each becomes a `?`, which takes one column too.
-fn mend(body: &[u8]) -> Vec<u8> {
+fn replace_invalid_text(body: &[u8]) -> Vec<u8> {
     let chunks = body.utf8_chunks().map(|chunk| chunk.valid().bytes().chain(chunk.invalid().iter().map(|_| b'?')));
-    let mut mended: Vec<u8> = chunks.flatten().collect();
+    let mut valid: Vec<u8> = chunks.flatten().collect();
     let unit =
         |escape: &[u8]| u16::from_str_radix(str::from_utf8(escape.strip_prefix(b"\\u")?.get(..4)?).ok()?, 16).ok();
     let mut at = 0;
-    while at < mended.len() {
-        at += match (unit(&mended[at..]), mended.get(at + 6..).and_then(unit)) {
+    while at < valid.len() {
+        at += match (unit(&valid[at..]), valid.get(at + 6..).and_then(unit)) {
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => 12,
             (Some(0xD800..0xE000), _) => {
-                mended[at..at + 6].copy_from_slice(b"\\u003F");
+                valid[at..at + 6].copy_from_slice(b"\\u003F");
                 6
             }
-            _ => 1 + usize::from(mended[at] == b'\\'),
+            _ => 1 + usize::from(valid[at] == b'\\'),
         };
     }
-    mended
+    valid
 }
 
-fn decode(body: Vec<u8>) -> Incoming {
+fn decode(body: Vec<u8>, route: fn(String) -> String) -> Incoming {
     let parse = |body: &[u8]| super::large_open::decode(body).or_else(|| serde_json::from_slice(body).ok());
-    let message = parse(&body).or_else(|| parse(&mend(&body)));
+    let message = parse(&body).or_else(|| parse(&replace_invalid_text(&body)));
     let Some(Value::Object(mut message)) = message else {
         tracing::warn!("the client has sent a message that is not a JSON object");
         return Incoming::Malformed(Id::Null, Error::parse_error());
@@ -154,7 +163,7 @@ fn decode(body: Vec<u8>) -> Incoming {
         return serde_json::from_value(message.into()).map_or_else(malformed, Incoming::Response);
     };
     let params = acceptable_params(&method, message.remove("params").unwrap_or_default());
-    let mut request = Request::build(method);
+    let mut request = Request::build(route(method));
     if let Some(id) = id {
         request = request.id(id);
     }
@@ -218,7 +227,7 @@ mod tests {
         }
 
         async fn document_link(&self, _: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-            super::super::server::blocking(|| panic!("on another thread")).await
+            blocking(|| panic!("on another thread")).await
         }
     }
 

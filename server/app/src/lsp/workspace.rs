@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use ll_analysis::{Document, Options, Snapshot};
-use ll_driver::judge::Source;
+use ll_analysis::Snapshot;
+use ll_driver::DocumentVersion;
 use ll_ide::Unit;
 use ll_ide::navigate::{self, EntryKind};
 use ll_syntax::{Name, Symbol};
@@ -18,7 +18,7 @@ use super::convert::Lines;
 use super::navigation::{flat_symbol, symbol_kind};
 use super::open_document::Revision;
 use super::sources::file_path;
-use crate::files::SourceFile;
+use crate::files::TextFile;
 
 const MAX_ENTRIES: usize = 1_000_000;
 const MAX_DEFINITIONS: usize = 1_000_000;
@@ -60,6 +60,26 @@ fn definitions(snapshot: &Snapshot, unit: Unit) -> Vec<Definition> {
     let convert =
         |(symbol, kind, range, is_external)| Definition { symbol, kind, range: lines.range(range), is_external };
     navigate::definitions(snapshot).into_iter().map(convert).collect()
+}
+
+/// A file that cannot be read, or that makes us panic, defines nothing.
+fn definitions_in_file(path: &Path, unit: Unit) -> Vec<Definition> {
+    let Ok(file) = TextFile::read(path) else { return Vec::new() };
+    std::panic::catch_unwind(|| definitions(&ll_driver::open(&file.text, None), unit)).unwrap_or_default()
+}
+
+/// A definition that matches a query. Only one in an open document has a `uri`.
+struct Match<'a, S> {
+    score: S,
+    path: Option<&'a Path>,
+    uri: Option<&'a Uri>,
+    definition: &'a Definition,
+}
+
+impl<S: Ord> Match<'_, S> {
+    fn rank(&self) -> (&S, bool, Option<&std::ffi::OsStr>, lsp::Position) {
+        (&self.score, self.uri.is_none(), self.path.map(Path::as_os_str), self.definition.range.start)
+    }
 }
 
 /// How a request sees the workspace.
@@ -106,23 +126,14 @@ impl Workspace {
         for entry in entries.take(MAX_ENTRIES).flatten().filter(|it| it.path().extension().is_some_and(|it| it == "ll"))
         {
             let metadata = entry.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_FILE_SIZE);
-            let Some(metadata) = metadata.filter(|_| seen.insert(entry.path().to_owned())) else { continue };
+            let Some(metadata) = metadata else { continue };
+            if !seen.insert(entry.path().to_owned()) {
+                continue;
+            }
             let stamp = (metadata.modified().ok(), metadata.len());
             let known = self.index.lock().files.get(entry.path()).filter(|it| it.stamp == stamp).cloned();
             let file = known.unwrap_or_else(|| {
-                let read = || {
-                    Some(definitions(
-                        &Document::new(&SourceFile::read(entry.path()).ok()?.text, Options::default()),
-                        unit,
-                    ))
-                };
-                Arc::new(IndexedFile {
-                    stamp,
-                    definitions: std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
-                        .ok()
-                        .flatten()
-                        .unwrap_or_default(),
-                })
+                Arc::new(IndexedFile { stamp, definitions: definitions_in_file(entry.path(), unit) })
             });
             count += file.definitions.len();
             self.index.lock().files.insert(entry.into_path(), file);
@@ -164,23 +175,15 @@ impl Search {
         let on_disk = files
             .iter()
             .flat_map(|(path, file)| file.definitions.iter().map(move |it| (Some(path.as_path()), None, it)));
-        let mut found: Vec<_> =
-            in_open.chain(on_disk).filter_map(|(path, uri, it)| Some((score(path, it)?, path, uri, it))).collect();
-        let order = |a: &(S, Option<&Path>, Option<&Uri>, &Definition),
-                     b: &(S, Option<&Path>, Option<&Uri>, &Definition)| {
-            (&a.0, a.2.is_none(), a.1.map(Path::as_os_str), a.3.range.start).cmp(&(
-                &b.0,
-                b.2.is_none(),
-                b.1.map(Path::as_os_str),
-                b.3.range.start,
-            ))
-        };
+        let scored = |(path, uri, definition)| Some(Match { score: score(path, definition)?, path, uri, definition });
+        let mut found: Vec<_> = in_open.chain(on_disk).filter_map(scored).collect();
+        let order = |a: &Match<S>, b: &Match<S>| a.rank().cmp(&b.rank());
         if found.len() > MAX_RESULTS {
             found.select_nth_unstable_by(MAX_RESULTS, order);
             found.truncate(MAX_RESULTS);
         }
         found.sort_by(order);
-        let result = |(_, path, uri, it): (S, Option<&Path>, Option<&Uri>, &Definition)| {
+        let result = |Match { path, uri, definition: it, .. }: Match<S>| {
             let uri = uri.cloned().or_else(|| Uri::from_file_path(path?))?;
             Some((it.symbol.clone(), it.kind, lsp::Location::new(uri, it.range)))
         };

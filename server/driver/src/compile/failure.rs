@@ -7,8 +7,8 @@ mod cure;
 mod fault;
 mod reduction;
 
-use ll_analysis::{Diagnostic, Document, Options, PlacedItem, Snapshot};
-use ll_llvm::{CompileOptions, Compiled, Control, Emit, Failure, Llvm, Optimization};
+use ll_analysis::{Diagnostic, Document, PlacedItem, Snapshot};
+use ll_llvm::{CompileOptions, Compiled, Control, Emit, Llvm, Optimization};
 use ll_syntax::{ItemKind, Keyword, Symbol, TextRange, TextSize};
 use ll_transform::excerpt::Draft;
 use ll_transform::{Purpose, Standalone};
@@ -17,8 +17,8 @@ use self::cure::{Cure, Cures};
 pub use self::fault::Fault;
 use self::reduction::{Reduction, instruction_ranges};
 use super::{Code, Compilation};
-use crate::judge::Source;
 use crate::verdict::codegen_error;
+use crate::{DocumentVersion, Error, Result};
 
 /// Each failing function costs LLVM several crashes.
 const MAX_FAILURES: usize = 100;
@@ -30,11 +30,11 @@ const SMALL_GROUP: usize = 16;
 pub fn errors(
     llvm: &Llvm,
     compilation: &Compilation,
-    module: &impl Source,
+    module: &impl DocumentVersion,
     function: Option<&PlacedItem>,
     faults: &[Fault],
     control: Control,
-) -> Result<Vec<Diagnostic>, Failure> {
+) -> Result<Vec<Diagnostic>> {
     let mut errors = Vec::new();
     let mut unplaced: Vec<&Fault> = faults.iter().collect();
     if compilation.generates_code() && !faults.is_empty() {
@@ -105,31 +105,29 @@ impl Trial {
 }
 
 impl Compiler<'_> {
-    fn run(&self, compilation: &Compilation) -> Result<Trial, Failure> {
+    fn run(&self, compilation: &Compilation) -> Result<Trial> {
         if (self.control.is_cancelled)() {
-            return Err(Failure::Cancelled);
+            return Err(Error::Cancelled);
         }
         let outcome = compilation.run(self.llvm, self.control);
         let faults = Fault::all_in(&outcome);
         match outcome {
             _ if !faults.is_empty() => Ok(Trial::Failed(faults)),
             Ok((Compiled::Done { .. }, _)) => Ok(Trial::Compiled),
-            Ok(_) => Ok(Trial::Rejected),
-            Err(error) => match error.downcast() {
-                Ok(Failure::Cancelled) => Err(Failure::Cancelled),
-                _ => Ok(Trial::Rejected),
-            },
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            _ => Ok(Trial::Rejected),
         }
     }
 
-    fn try_draft(&self, source: &impl Source, draft: impl FnOnce(&Snapshot) -> Draft) -> Result<Trial, Failure> {
+    fn try_draft(&self, module: &impl DocumentVersion, draft: impl FnOnce(&Snapshot) -> Draft) -> Result<Trial> {
         let prepare = |it: &Snapshot| Compilation::of_draft(it, self.name.to_owned(), draft(it), self.options.clone());
-        self.run(&source.read(prepare)?)
+        self.run(&module.read(prepare)?)
     }
 
     /// The first part that brings the fault about, when all the parts after it are left out.
-    fn bisect(&self, source: &impl Source, reduction: &Reduction, fault: &Fault) -> Result<Option<usize>, Failure> {
-        let fails = |kept| Ok(self.try_draft(source, |it| reduction.keeping(it, 0..kept))?.has(fault));
+    fn bisect(&self, module: &impl DocumentVersion, reduction: &Reduction, fault: &Fault) -> Result<Option<usize>> {
+        let fails =
+            |kept| -> Result<bool> { Ok(self.try_draft(module, |it| reduction.keeping(it, 0..kept))?.has(fault)) };
         // It fails with `high` parts kept, and with fewer than `low` it does not.
         let (mut low, mut high) = (0, reduction.len() + 1);
         while low < high {
@@ -140,14 +138,14 @@ impl Compiler<'_> {
     }
 
     fn open(&self, text: &str) -> Document {
-        Document::new(text, Options { llvm: Some(self.llvm.major()), ..Options::default() })
+        crate::open(text, Some(self.llvm))
     }
 }
 
 /// The search through a module whose text is what code generation has seen.
-struct Search<'a, S> {
+struct Search<'a, V> {
     compiler: &'a Compiler<'a>,
-    module: &'a S,
+    module: &'a V,
     /// Those of the compilation that has failed.
     reported: &'a [Fault],
     cures: Cures,
@@ -155,13 +153,13 @@ struct Search<'a, S> {
     outside_functions: Vec<Culprit>,
 }
 
-impl<'a, S: Source> Search<'a, S> {
-    fn new(compiler: &'a Compiler, module: &'a S, reported: &'a [Fault]) -> Self {
+impl<'a, V: DocumentVersion> Search<'a, V> {
+    fn new(compiler: &'a Compiler, module: &'a V, reported: &'a [Fault]) -> Self {
         let (in_functions, outside_functions) = Default::default();
         Search { compiler, module, reported, cures: Cures::default(), in_functions, outside_functions }
     }
 
-    fn run(mut self, only: Option<&PlacedItem>) -> Result<Vec<Culprit>, Failure> {
+    fn run(mut self, only: Option<&PlacedItem>) -> Result<Vec<Culprit>> {
         let functions = match only {
             Some(function) => vec![*function],
             None => self.module.read(emitted_functions)?,
@@ -184,7 +182,7 @@ impl<'a, S: Source> Search<'a, S> {
         Ok(self.in_functions)
     }
 
-    fn search_group(&mut self, functions: &[PlacedItem], can_halve: bool) -> Result<(), Failure> {
+    fn search_group(&mut self, functions: &[PlacedItem], can_halve: bool) -> Result<()> {
         if can_halve && functions.len() > SMALL_GROUP {
             let (first, second) = functions.split_at(functions.len() / 2);
             for half in [first, second] {
@@ -204,7 +202,7 @@ impl<'a, S: Source> Search<'a, S> {
     }
 
     /// Compiles the module with all other functions empty.
-    fn try_bodies(&self, functions: &[PlacedItem]) -> Result<Trial, Failure> {
+    fn try_bodies(&self, functions: &[PlacedItem]) -> Result<Trial> {
         self.compiler.try_draft(self.module, |snapshot| {
             let mut draft = Draft::module(snapshot).with_first_bodies(snapshot, 0.0);
             for function in functions {
@@ -225,7 +223,7 @@ impl<'a, S: Source> Search<'a, S> {
         self.reported.iter().any(|fault| fault.is_fatal)
     }
 
-    fn search_function(&mut self, function: &PlacedItem) -> Result<(), Failure> {
+    fn search_function(&mut self, function: &PlacedItem) -> Result<()> {
         let Compiler { name, options, .. } = self.compiler;
         let (compilation, symbol) = self.module.read(|it| {
             let standalone = Standalone::new(it, function, Purpose::Code { with_callees: false });
@@ -261,7 +259,7 @@ impl<'a, S: Source> Search<'a, S> {
     }
 
     /// Inline assembly may fail only for being apart from its module, as when it uses a label of another function.
-    fn is_real(&self, function: &PlacedItem, fault: &Fault) -> Result<bool, Failure> {
+    fn is_real(&self, function: &PlacedItem, fault: &Fault) -> Result<bool> {
         if self.reported.iter().any(|reported| reported.is_like(fault)) {
             return Ok(true);
         }
@@ -272,7 +270,7 @@ impl<'a, S: Source> Search<'a, S> {
     }
 
     /// Returns whether the cause is a flag, a variable or the module's assembly.
-    fn search_outside_functions(&mut self, fault: &Fault) -> Result<bool, Failure> {
+    fn search_outside_functions(&mut self, fault: &Fault) -> Result<bool> {
         if self.outside_functions.iter().any(|culprit| culprit.fault.is_like(fault)) {
             return Ok(true);
         }
@@ -287,10 +285,10 @@ impl<'a, S: Source> Search<'a, S> {
 fn culprits_after_passes(
     compiler: &Compiler,
     compilation: &Compilation,
-    module: &impl Source,
+    module: &impl DocumentVersion,
     function: Option<&PlacedItem>,
     faults: &[Fault],
-) -> Result<Vec<Culprit>, Failure> {
+) -> Result<Vec<Culprit>> {
     let tagged = |snapshot: &Snapshot| {
         let mut draft = Draft::module(snapshot);
         for function in snapshot.items_where(|kind| kind == ItemKind::Define) {

@@ -8,8 +8,9 @@ use ll_llvm::{Failure, Findings};
 use ll_syntax::TextRange;
 use ll_transform::excerpt::{Draft, Suspect};
 
-use super::{Attempt, Judge, Outcome, Source};
+use super::{Attempt, Extent, Judge, Outcome};
 use crate::verdict::{self, Located, Locator, Message, messages};
+use crate::{DocumentVersion, Result};
 
 const MAX_MESSAGES: usize = 1000;
 
@@ -25,28 +26,28 @@ fn merged(findings: &Findings) -> Vec<(Message, bool)> {
     let errors = messages(&findings.errors);
     let mut unmatched = by_headline(errors.iter().cloned());
     let mut take = |message: &Message| unmatched.get_mut(&message.headline).and_then(VecDeque::pop_front);
-    let mut all: Vec<_> = messages(&findings.all)
-        .into_iter()
-        .map(|message| (take(&message).is_some(), message))
-        .map(|(is_error, message)| (message, is_error))
-        .collect();
+    let mut all = Vec::new();
+    for message in messages(&findings.all) {
+        let is_error = take(&message).is_some();
+        all.push((message, is_error));
+    }
     all.extend(errors.iter().filter_map(take).map(|message| (message, true)));
     all
 }
 
 /// The signal of one crash may vary from run to run, but the message of a fatal error does not.
-fn kind_of(last_words: &str) -> &str {
-    last_words.split('(').next().unwrap_or_default()
+fn kind_of(failure: &Failure) -> String {
+    failure.to_string().split('(').next().unwrap_or_default().to_owned()
 }
 
-impl<S: Source> Judge<'_, S> {
+impl<V: DocumentVersion> Judge<'_, V> {
     pub(super) fn verifier_diagnostics(
         &self,
         attempt: &Attempt,
         findings: &Findings,
         own: &[Diagnostic],
-        is_slice: bool,
-    ) -> Result<Vec<Diagnostic>, Failure> {
+        extent: Extent,
+    ) -> Result<Vec<Diagnostic>> {
         let mut found = merged(findings);
         found.retain(|(message, is_error)| {
             !attempt.repairs.touch_metadata || (*is_error && !message.mentions_metadata())
@@ -70,9 +71,9 @@ impl<S: Source> Judge<'_, S> {
             let message =
                 marked.get_mut(&plain.headline).and_then(VecDeque::pop_front).unwrap_or_else(|| plain.without_nodes());
             let occurrence = *occurrences.entry(plain.headline).and_modify(|count| *count += 1).or_insert(1);
-            let mut located = self.source.read(|snapshot| locator.locate(snapshot, &message))?;
+            let mut located = self.module.read(|snapshot| locator.locate(snapshot, &message))?;
             // A global that cannot be found is one that LLVM has made while upgrading the module's declarations.
-            if located.is_empty() && is_slice && message.names_a_global() {
+            if located.is_empty() && extent == Extent::Slice && message.names_a_global() {
                 continue;
             }
             if located.is_empty() {
@@ -85,15 +86,15 @@ impl<S: Source> Judge<'_, S> {
                 match self.bisect(draft, says_it)? {
                     Some(place) => located = Located::at(place),
                     // What no suspect causes may come from a stand-in, or from what a slice leaves out.
-                    None if is_slice || !attempt.repairs.ranges.is_empty() => continue,
+                    None if extent == Extent::Slice || !attempt.repairs.ranges.is_empty() => continue,
                     None => {}
                 }
             }
             let code = if is_error { Code::LlvmVerify } else { Code::BrokenDebugInfo };
-            diagnostics.extend(self.source.read(|snapshot| {
+            diagnostics.extend(self.module.read(|snapshot| {
                 let diagnostic = locator.diagnostic(snapshot, code, &message, &located);
-                let is_known =
-                    verdict::is_told(snapshot, &diagnostic, own) || attempt.repairs.may_explain(snapshot, &diagnostic);
+                let is_known = verdict::is_already_reported(snapshot, &diagnostic, own)
+                    || attempt.repairs.may_explain(snapshot, &diagnostic);
                 (!is_known).then_some(diagnostic)
             })?);
         }
@@ -111,12 +112,12 @@ impl<S: Source> Judge<'_, S> {
         findings: &Findings,
         wanted: &[(Message, bool)],
         total: usize,
-    ) -> Result<(Vec<Message>, Vec<u32>), Failure> {
+    ) -> Result<(Vec<Message>, Vec<u32>)> {
         let needed = by_headline(wanted.iter().map(|(message, _)| message.clone()));
         let mut share = 2.0 * wanted.len() as f64 / total as f64;
         loop {
             let mark = |it: &_| draft.with_first_bodies(it, share).with_marks(it, findings.has_debug_version);
-            let (marked_draft, listed) = self.source.read(mark)?;
+            let (marked_draft, listed) = self.module.read(mark)?;
             let marked: Vec<_> = match self.run(&marked_draft)? {
                 Outcome::Parsed(findings) => merged(&findings).into_iter().map(|(message, _)| message).collect(),
                 _ => Vec::new(),
@@ -130,23 +131,20 @@ impl<S: Source> Judge<'_, S> {
     }
 
     /// A diagnostic with LLVM's last words, on what makes it crash if that can be found.
-    pub(super) fn crash(&self, draft: &Draft, last_words: &str) -> Result<Diagnostic, Failure> {
-        let is_quick = last_words.starts_with("LLVM stopped") || last_words.starts_with("LLVM crashed");
-        let may_bisect = is_quick && !last_words.contains("memory") && !last_words.contains("SIGKILL");
+    pub(super) fn crash(&self, draft: &Draft, failure: &Failure) -> Result<Diagnostic> {
         // Another fault's crash, or a stand-in's, would put these words on a line that they are not about.
-        let is_same =
-            |outcome: &Outcome| matches!(outcome, Outcome::Died(words) if kind_of(words) == kind_of(last_words));
-        let place = if may_bisect { self.bisect(draft, is_same)? } else { None };
-        let range = place.map_or_else(|| self.source.read(verdict::module_start), Ok)?;
-        Ok(Diagnostic::new(Code::LlvmCrash, range, last_words))
+        let is_same = |outcome: &Outcome| matches!(outcome, Outcome::Died(other) if kind_of(other) == kind_of(failure));
+        let place = if failure.is_caused_by_input() { self.bisect(draft, is_same)? } else { None };
+        let range = place.map_or_else(|| self.module.read(verdict::module_start), Ok)?;
+        Ok(Diagnostic::new(Code::LlvmCrash, range, failure.to_string()))
     }
 
     /// The item, and if possible the part of it, that makes LLVM's outcome what it is.
-    fn bisect(&self, draft: &Draft, is_reproduced: impl Fn(&Outcome) -> bool) -> Result<Option<TextRange>, Failure> {
-        let items = self.source.read(|snapshot| draft.suspects(snapshot))?;
+    fn bisect(&self, draft: &Draft, is_reproduced: impl Fn(&Outcome) -> bool) -> Result<Option<TextRange>> {
+        let items = self.module.read(|snapshot| draft.suspects(snapshot))?;
         let Some(item) = self.first_culprit(draft, &items, &is_reproduced)? else { return Ok(None) };
         let (draft, parts) =
-            self.source.read(|it| (draft.with_suspects(it, &items, item + 1), items[item].parts(it)))?;
+            self.module.read(|it| (draft.with_suspects(it, &items, item + 1), items[item].parts(it)))?;
         let part = self.first_culprit(&draft, &parts, &is_reproduced)?;
         Ok(Some(part.map_or(items[item].place, |part| parts[part].place)))
     }
@@ -156,7 +154,7 @@ impl<S: Source> Judge<'_, S> {
         draft: &Draft,
         suspects: &[Suspect],
         is_reproduced: &impl Fn(&Outcome) -> bool,
-    ) -> Result<Option<usize>, Failure> {
+    ) -> Result<Option<usize>> {
         // With `high` suspects kept it is reproduced, and with fewer than `low` it is not.
         let (mut low, mut high) = (0, suspects.len());
         while low < high {
@@ -164,7 +162,7 @@ impl<S: Source> Judge<'_, S> {
                 return Ok(None);
             }
             let kept = low.midpoint(high);
-            let trial = self.source.read(|snapshot| draft.with_suspects(snapshot, suspects, kept))?;
+            let trial = self.module.read(|snapshot| draft.with_suspects(snapshot, suspects, kept))?;
             if is_reproduced(&self.run(&trial)?) { high = kept } else { low = kept + 1 }
         }
         Ok(high.checked_sub(1))

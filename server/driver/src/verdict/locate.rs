@@ -141,9 +141,12 @@ impl<'a> Locator<'a> {
             found.extend(starts.map(|at| function.range.start() + TextSize::new(at as u32)).take(2));
         }
         let [offset] = found[..] else { return None };
+        if self.draft.is_patched(offset) {
+            return None;
+        }
         let tree = snapshot.tree_at(offset);
         let attachment = tree.root().descend(offset)?.0.into_iter().find(|node| node.kind() == Kind::Attachment);
-        attachment.filter(|_| !self.draft.is_patched(offset)).map(Node::range)
+        attachment.map(Node::range)
     }
 
     fn item(&self, snapshot: &Snapshot, subject: &str) -> Option<PlacedItem> {
@@ -216,8 +219,12 @@ impl<'a> Locator<'a> {
         let mentions = |node: Node| {
             let head = node.tokens().next().map_or("", |head| head.text().trim_matches(['!', '"']));
             let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && c != '_' && c != '-');
-            let mut found = message.headline.match_indices(head).filter(|_| head.len() > 2);
-            found
+            if head.len() <= 2 {
+                return None;
+            }
+            message
+                .headline
+                .match_indices(head)
                 .find(|(at, _)| {
                     is_edge(message.headline[..*at].chars().next_back())
                         && is_edge(message.headline[at + head.len()..].chars().next())
@@ -242,10 +249,11 @@ impl<'a> Locator<'a> {
             true
         });
         let first_mentioned = candidates.into_iter().min_by_key(|(at, ..)| *at).map(|(_, range, cause)| (range, cause));
-        let is_function = owner.kind() == Kind::Header;
-        first_mentioned
-            .or_else(|| Some((self.local(snapshot, place, message).filter(|_| is_function)?, None)))
-            .unwrap_or((place, None))
+        match first_mentioned {
+            Some(found) => found,
+            None if owner.kind() == Kind::Header => (self.local(snapshot, place, message).unwrap_or(place), None),
+            None => (place, None),
+        }
     }
 
     /// A parameter or block that the message names. It is printed without its function.

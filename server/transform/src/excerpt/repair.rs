@@ -5,7 +5,8 @@ use ll_analysis::{Code, Diagnostic, Function, GlobalKind, LocalKind, Placed, Pla
 use ll_syntax::{ItemKind, Kind, Name, Namespace, Opcode, Symbol, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
-use super::{Draft, stand_in};
+use super::Draft;
+use crate::stand_in;
 
 /// Whether LLVM's parser rejects the fault too, rather than its verifier.
 pub fn stops_parser(diagnostic: &Diagnostic) -> bool {

@@ -4,7 +4,8 @@
 use ll_analysis::{Metadata, Placed, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, Name, Opcode, TextRange};
 
-use super::{Draft, stand_in};
+use super::Draft;
+use crate::stand_in;
 
 #[derive(Clone)]
 pub struct Suspect {

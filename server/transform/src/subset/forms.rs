@@ -4,7 +4,7 @@ use ll_analysis::{GlobalKind, GlobalSignature, PlacedItem, References, Snapshot,
 use ll_syntax::{Class, Keyword, Kind, Node, TextRange, TextSize, ast};
 
 use crate::TextEdit;
-use crate::excerpt::stand_in;
+use crate::stand_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -43,7 +43,10 @@ pub(crate) fn is_local(linkage: Keyword) -> bool {
 /// The edits that give an item a form, and the references of as much of the item as had to be read.
 pub(super) fn reform(snapshot: &Snapshot, item: &PlacedItem, form: Form, style: &Style) -> (Vec<TextEdit>, References) {
     let whole = || (Vec::new(), snapshot.references_of(item));
-    let Some(global) = snapshot.global(item).filter(|_| form != Form::Whole) else { return whole() };
+    if form == Form::Whole {
+        return whole();
+    }
+    let Some(global) = snapshot.global(item) else { return whole() };
     let is_function = global.kind == GlobalKind::Function;
     let tree = if is_function || form == Form::StandIn {
         snapshot.parse_header(item)
@@ -90,18 +93,13 @@ impl Rewriter<'_> {
             }
             GlobalKind::Variable | GlobalKind::Constant => {
                 let ty = self.node.ty()?.range();
-                let kept = self.written(Keyword::ThreadLocal) + &self.written(Keyword::Addrspace);
                 let before_type = TextRange::new(self.item.name.end(), ty.start());
-                let declaration = TextEdit { range: before_type, text: format!(" = external{kept} global ") };
+                let declaration =
+                    TextEdit { range: before_type, text: stand_in::variable_start(self.node, "external") };
                 Some(vec![declaration, self.replace_from(ty.end(), "")])
             }
             _ => None,
         }
-    }
-
-    /// With a blank before it, or else nothing.
-    fn written(&self, keyword: Keyword) -> String {
-        self.node.attribute(keyword).map_or(String::new(), |attribute| format!(" {}", *attribute))
     }
 
     fn relink(&self, form: Form) -> Vec<TextEdit> {
@@ -188,7 +186,8 @@ impl Rewriter<'_> {
             _ => String::new(),
         };
         let Some(signature) = ty.node().filter(|ty| ty.kind() == Kind::FunctionType) else {
-            let (prefix, per_thread) = (self.prefix(Form::Declared, false), self.written(Keyword::ThreadLocal));
+            let (prefix, per_thread) =
+                (self.prefix(Form::Declared, false), stand_in::written(self.node, Keyword::ThreadLocal));
             let range = TextRange::new(self.item.name.end(), ty.range().start());
             let declaration = TextEdit { range, text: format!(" ={prefix}{per_thread} unnamed_addr{space} global ") };
             return Some(vec![declaration, self.replace_from(ty.range().end(), ", align 1")]);

@@ -5,24 +5,23 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use ll_driver::compile::options::LEVELS;
-use ll_driver::judge::Source;
-use ll_driver::toolchain;
+use ll_driver::{DocumentVersion, toolchain};
 use ll_ide::workbench::function_named;
 use ll_transform::excerpt::Draft;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 use tempfile::TempDir;
 use tower_lsp_server::ls_types::{CodeLens, Command, Uri};
 
-use super::build::needed_llvm;
-use super::{ModuleArguments, file_name};
-use crate::cli::guard;
-use crate::files;
+use super::arguments::{ModuleArguments, file_name};
+use super::job::needed_llvm;
+use crate::choices::level_flag;
 use crate::lsp::open_document::Revision;
 use crate::lsp::reading::{Answer, Reader};
 use crate::lsp::session::Session;
 use crate::lsp::sources::file_path;
+use crate::{RUN_VARIABLE, files};
 
 /// The client's own command.
 const RUN_MAIN: &str = "ll-analyzer.runMain";
@@ -34,9 +33,20 @@ pub fn remove_temporary_files() {
     FOLDERS.lock().take();
 }
 
-pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Result<Value> {
-    let (uri, options) = (&arguments.uri, session.compile_options(&arguments.options)?);
-    let (excerpt, lines_before) = arguments.module(session)?.0.read(|module| -> Result<_> {
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Launch {
+    program: String,
+    args: Vec<String>,
+    cwd: Option<String>,
+    env: HashMap<&'static str, String>,
+    guard_args: [String; 2],
+}
+
+pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Result<Launch> {
+    let (uri, options) = (&arguments.uri, session.settings.lock().compile_options(arguments.options.clone())?);
+    let (module, _) = arguments.module(session)?;
+    let (excerpt, lines_before) = module.read(|module| -> Result<_> {
         function_named(module, "main").map_err(|reason| anyhow!(reason))?;
         Ok((Draft::module(module).finish(module), module.text().byte_to_line(module.range().start().into())))
     })??;
@@ -47,9 +57,7 @@ pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Resu
     };
     let path = path.join(file_name(uri));
     let mut args = vec!["run".to_owned(), "--llvm".to_owned(), llvm.installation().library.display().to_string()];
-    args.extend(
-        LEVELS.iter().find(|level| Some(level.1) == options.optimization).map(|level| format!("-O{}", level.0)),
-    );
+    args.extend(level_flag(options.optimization));
     let original = file_path(uri).map_or_else(|| file_name(uri), |path| path.display().to_string());
     args.extend(["--copy-of".to_owned(), original, path.display().to_string(), "--".to_owned()]);
     tokio::task::spawn_blocking(move || {
@@ -60,15 +68,15 @@ pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Resu
     })
     .await??;
     let cwd = file_path(uri).map(|path| files::folder_of(&path).to_owned()).filter(|folder| folder.is_dir());
-    let program = toolchain::program().map_err(|reason| anyhow!(reason))?;
+    let program = toolchain::program()?;
     let run = new_run_id();
-    Ok(json!({
-        "program": program.to_string_lossy(),
-        "args": args,
-        "cwd": cwd.map(|it| it.display().to_string()),
-        "env": { guard::VARIABLE: run },
-        "guardArgs": ["guard", run],
-    }))
+    Ok(Launch {
+        program: program.display().to_string(),
+        args,
+        cwd: cwd.map(|it| it.display().to_string()),
+        env: HashMap::from([(RUN_VARIABLE, run.clone())]),
+        guard_args: ["guard".to_owned(), run],
+    })
 }
 
 /// Random, since a program may outlast the server, and another server may then have the same process number.
@@ -88,7 +96,13 @@ impl Reader {
         self.read(revision, |text, lines| {
             // A dump is not a program, and a file may have thousands.
             let is_dump = text.sections().iter().any(|it| it.kind == ll_analysis::SectionKind::Dump);
-            let modules = text.modules_in(text.range()).take(if is_dump { 0 } else { usize::MAX });
+            if !self.abilities.runs_programs {
+                return None;
+            }
+            if is_dump {
+                return Some(Vec::new());
+            }
+            let modules = text.modules_in(text.range());
             let main = ll_syntax::Symbol::named(ll_syntax::Namespace::Global, "main");
             let definitions = modules.filter_map(|module| module.definition(&main));
             let lens = |main: ll_analysis::PlacedItem| {
@@ -98,7 +112,7 @@ impl Reader {
                 CodeLens { range, command: Some(command), data: None }
             };
             let runnable = definitions.filter(|it| it.kind == ll_syntax::ItemKind::Define);
-            self.abilities.runs_programs.then(|| runnable.map(lens).collect())
+            Some(runnable.map(lens).collect())
         })
     }
 }

@@ -3,24 +3,24 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use ll_analysis::PlacedItem;
-use ll_driver::compile::{Compilation, needs_callees};
-use ll_driver::judge::{self, Outcome, Source};
+use anyhow::{Result, ensure};
+use ll_analysis::{PlacedItem, SourcePosition};
+use ll_driver::DocumentVersion;
+use ll_driver::build::{Request, build};
+use ll_driver::passes::Pipeline;
 use ll_ide::workbench::{self, Graph, Listing};
-use ll_llvm::{CompileOptions, Control, Emit, Failure, TargetOptions};
-use ll_transform::excerpt::Draft;
-use ll_transform::{Purpose, Standalone, Transplant};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use ll_llvm::{CompileOptions, Control, Emit};
+use ll_transform::{Purpose, Standalone};
+use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
-use tower_lsp_server::ls_types::{Position, Range, Uri, WorkspaceEdit};
+use tower_lsp_server::ls_types::{Location, Position, Range, Uri, WorkspaceEdit};
 
-use super::build::{Builder, with_builder};
-use super::{file_name, not_open};
+use super::arguments::file_name;
+use super::job::{Job, output_of};
 use crate::lsp::open_document::Revision;
 use crate::lsp::reading::Reader;
 use crate::lsp::session::Session;
+use crate::lsp::settings::{CompileSettings, lenient};
 
 /// Bounds the number of workers, however fast the cursor moves.
 static TURNS: Semaphore = Semaphore::const_new(2);
@@ -29,16 +29,27 @@ static TURNS: Semaphore = Semaphore::const_new(2);
 const MAX_IR_RANGES: usize = 32;
 
 #[derive(Deserialize)]
-pub struct ViewArguments {
+pub struct Arguments {
     uri: Uri,
     position: Position,
-    #[serde(default)]
-    options: Value,
+    #[serde(default, deserialize_with = "lenient")]
+    options: CompileSettings,
     #[serde(default)]
     passes: String,
     #[serde(default)]
     apply: bool,
 }
+
+#[derive(Serialize)]
+pub struct View<T> {
+    function: String,
+    range: Range,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// There is no view where there is no function.
+type Answer<T> = Result<Option<View<T>>>;
 
 /// The function that a view is of.
 struct Subject<'a> {
@@ -47,87 +58,119 @@ struct Subject<'a> {
     function: PlacedItem,
 }
 
-/// Answers for the function at a position, with its name and range added, or with null if none is there.
-fn answer(
-    reader: &Reader,
-    revision: &Revision,
-    position: Position,
-    view: impl Fn(&Subject) -> Result<Value>,
-) -> Result<Value> {
-    revision.answer(|revision| {
-        let (module, offset) = revision.at(position, reader.abilities.unit)?;
-        let Some(function) = module.read(|it| workbench::function_at(it, offset))? else { return Ok(Ok(Value::Null)) };
-        let (name, range) =
-            reader.read(&module, |it, lines| (workbench::function_name(it, &function), lines.range(function.range)))?;
-        match view(&Subject { reader, module, function }) {
-            Err(error) if matches!(error.downcast_ref(), Some(Failure::Cancelled)) => Err(Failure::Cancelled),
-            result => Ok(result.map(|mut value| {
-                (value["function"], value["range"]) = (name.into(), json!(range));
-                value
-            })),
-        }
-    })?
+fn view_at<T>(reader: &Reader, text: &Revision, position: Position, view: impl Fn(&Subject) -> Result<T>) -> Answer<T> {
+    let (module, offset) = text.at(position, reader.abilities.unit)?;
+    let Some(function) = module.read(|it| workbench::function_at(it, offset))? else { return Ok(None) };
+    let (name, range) =
+        reader.read(&module, |it, lines| (workbench::function_name(it, &function), lines.range(function.range)))?;
+    Ok(Some(View { function: name, range, content: view(&Subject { reader, module, function })? }))
 }
 
-async fn without_llvm(
-    session: &Session,
-    arguments: ViewArguments,
-    view: fn(&Subject) -> Result<Value>,
-) -> Result<Value> {
-    let ViewArguments { uri, position, .. } = arguments;
-    let (revision, reader) = (session.document(&uri).ok_or_else(|| not_open(&uri))?.current(), session.reader(&uri));
-    tokio::task::spawn_blocking(move || answer(&reader, &revision, position, view)).await?
-}
-
-async fn with_llvm(
+async fn with_llvm<T: Send + 'static>(
     session: &Arc<Session>,
-    arguments: ViewArguments,
-    view: impl Fn(&Subject, &Builder, CompileOptions, Control) -> Result<Value> + Send + 'static,
-) -> Result<Value> {
-    let ViewArguments { uri, position, options, .. } = arguments;
-    let (revision, reader) = (session.document(&uri).ok_or_else(|| not_open(&uri))?.current(), session.reader(&uri));
-    let options = session.compile_options(&options)?;
+    arguments: Arguments,
+    view: impl Fn(&Subject, &Job, CompileOptions, Control) -> Result<T> + Send + 'static,
+) -> Answer<T> {
+    let Arguments { uri, position, options, .. } = arguments;
+    let (revision, reader) = (session.revision(&uri)?, session.reader(&uri));
+    let options = session.settings.lock().compile_options(options)?;
     let _turn = TURNS.acquire().await?;
-    with_builder(session, &revision.clone(), Arc::default(), move |builder| {
-        answer(&reader, &revision, position, |subject| {
-            let is_cancelled = &|| builder.is_cancelled() || subject.module.is_stale();
-            view(subject, builder, options.clone(), Control { is_cancelled, is_background: false })
-        })
-    })
-    .await
+    let work = move |job: &Job| {
+        let view = |subject: &Subject| {
+            let is_cancelled = &|| job.is_cancelled() || subject.module.is_stale();
+            view(subject, job, options.clone(), Control { is_cancelled, is_background: false })
+        };
+        revision.answer(|revision| view_at(&reader, revision, position, view))
+    };
+    Job::run(session, &uri, Arc::default(), work).await
 }
 
-pub async fn cfg(session: &Session, arguments: ViewArguments) -> Result<Value> {
-    without_llvm(session, arguments, |subject| {
+#[derive(Serialize)]
+pub struct Cfg {
+    dot: String,
+    blocks: Vec<Block>,
+    edges: Vec<Edge>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Block {
+    name: String,
+    range: Range,
+    lines: Vec<String>,
+    more_lines: usize,
+    reachable: bool,
+    loop_header: bool,
+}
+
+#[derive(Serialize)]
+struct Edge {
+    from: usize,
+    to: usize,
+    label: String,
+    share: Option<String>,
+    back: bool,
+}
+
+pub async fn cfg(session: &Session, Arguments { uri, position, .. }: Arguments) -> Answer<Cfg> {
+    let view = |subject: &Subject| {
         Ok(subject.reader.read(&subject.module, |snapshot, lines| {
             let graph = Graph::new(snapshot, &subject.function);
-            let blocks = graph.blocks.iter().map(|it| {
-                json!({ "name": it.name, "range": lines.range(it.range), "lines": it.lines, "moreLines": it.more_lines,
-                        "reachable": it.is_reachable, "loopHeader": it.is_loop_header })
-            });
-            let edges = graph.edges.iter().map(
-                |it| json!({ "from": it.from, "to": it.to, "label": it.label, "share": it.share, "back": it.is_back }),
-            );
-            json!({ "dot": graph.dot(), "blocks": Value::from_iter(blocks), "edges": Value::from_iter(edges) })
+            let block = |it: workbench::Block| Block {
+                name: it.name,
+                range: lines.range(it.range),
+                lines: it.lines,
+                more_lines: it.more_lines,
+                reachable: it.is_reachable,
+                loop_header: it.is_loop_header,
+            };
+            let edge =
+                |workbench::Edge { from, to, label, share, is_back }| Edge { from, to, label, share, back: is_back };
+            Cfg {
+                dot: graph.dot(),
+                blocks: graph.blocks.into_iter().map(block).collect(),
+                edges: graph.edges.into_iter().map(edge).collect(),
+            }
         })?)
-    })
-    .await
+    };
+    session.command(&uri, move |reader, revision| view_at(reader, revision, position, view)).await
 }
 
-pub async fn extract(session: &Session, arguments: ViewArguments) -> Result<Value> {
-    without_llvm(session, arguments, |subject| {
+#[derive(Serialize)]
+pub struct Extracted {
+    text: String,
+}
+
+pub async fn extract(session: &Session, Arguments { uri, position, .. }: Arguments) -> Answer<Extracted> {
+    let view = |subject: &Subject| {
         let standalone = subject.module.read(|it| Standalone::new(it, &subject.function, Purpose::Reproducer))?;
-        Ok(json!({ "text": standalone.text }))
-    })
-    .await
+        Ok(Extracted { text: standalone.text })
+    };
+    session.command(&uri, move |reader, revision| view_at(reader, revision, position, view)).await
 }
 
-pub async fn assembly(session: &Arc<Session>, arguments: ViewArguments) -> Result<Value> {
-    with_llvm(session, arguments, |subject, builder, options, control| {
-        let Subject { reader, module, function } = subject;
+#[derive(Serialize)]
+pub struct Assembly {
+    text: String,
+    lines: Vec<AssemblyLine>,
+}
+
+#[derive(Serialize)]
+struct AssemblyLine {
+    line: usize,
+    source: Option<Location>,
+    label: String,
+    ir: Vec<Range>,
+}
+
+pub async fn assembly(session: &Arc<Session>, arguments: Arguments) -> Answer<Assembly> {
+    let name = file_name(&arguments.uri);
+    with_llvm(session, arguments, move |Subject { reader, module, function }, job, options, control| {
         let options = CompileOptions { emit: Emit::Assembly, ..options };
-        let purpose = Purpose::Code { with_callees: needs_callees(&builder.llvm, &options, control)? };
-        let listing = Listing::new(&subject.build(builder, purpose, options, control)?.1);
+        let request = module.read(|it| Request::new(it, &name, Some(*function), options))?;
+        let built = build(request, module, &job.llvm, control)?;
+        job.show_codegen_errors(&built, module, Some(*function));
+        let listing = Listing::new(&String::from_utf8_lossy(&output_of(built, module)?));
         let ranges: HashMap<_, Vec<Range>> = reader.read(module, |snapshot, lines| {
             let found = workbench::instructions_by_position(snapshot, function).into_iter();
             found.map(|(at, all)| (at, all.iter().take(MAX_IR_RANGES).map(|&it| lines.range(it)).collect())).collect()
@@ -136,99 +179,50 @@ pub async fn assembly(session: &Arc<Session>, arguments: ViewArguments) -> Resul
         let mut locations = HashMap::new();
         let lines = listing.positions.iter().map(|(line, at)| {
             let key = (&at.file.folder, &at.file.name, at.line, at.column);
-            let source = locations.entry(key).or_insert_with(|| json!(reader.sources.location(at))).clone();
-            let label = ll_analysis::SourcePosition { column: 0, ..at.clone() }.to_string();
-            let ir = ranges.get(&(at.line, at.column)).map_or(&[][..], Vec::as_slice);
-            json!({ "line": line, "source": source, "label": label, "ir": ir })
+            AssemblyLine {
+                line: *line,
+                source: locations.entry(key).or_insert_with(|| reader.sources.location(at)).clone(),
+                label: SourcePosition { column: 0, ..at.clone() }.to_string(),
+                ir: ranges.get(&(at.line, at.column)).cloned().unwrap_or_default(),
+            }
         });
-        Ok(json!({ "text": listing.text, "lines": Value::from_iter(lines) }))
+        Ok(Assembly { lines: lines.collect(), text: listing.text })
     })
     .await
 }
 
-pub async fn optimize(session: &Arc<Session>, arguments: ViewArguments) -> Result<Value> {
-    let (passes, applies) = (arguments.passes.trim().to_owned(), arguments.apply);
+#[derive(Serialize)]
+pub struct Optimized {
+    before: String,
+    after: String,
+    #[serde(skip)]
+    edit: Option<WorkspaceEdit>,
+}
+
+pub async fn optimize(session: &Arc<Session>, arguments: Arguments) -> Answer<Optimized> {
+    let (uri, passes, applies) = (arguments.uri.clone(), arguments.passes.trim().to_owned(), arguments.apply);
     ensure!(!passes.is_empty(), "name the passes to run, such as `instcombine` or `default<O2>`");
-    let (sender, edits) = std::sync::mpsc::channel();
-    let view = with_llvm(session, arguments, move |subject, builder, options, control| {
-        let run = |passes, target| {
-            let options =
-                CompileOptions { target, emit: Emit::Text, optimization: None, passes, keeps_processors: true };
-            let purpose = Purpose::Passes { with_callees: needs_callees(&builder.llvm, &options, control)? };
-            let (standalone, printed) = subject.build(builder, purpose, options, control)?;
-            let result = subject.module.read(|it| Transplant::new(it, &subject.function, &standalone, &printed))?;
-            result.context("the passes have removed or renamed the function")
-        };
-        let target = own_target(options.target);
-        let after = run(Some(passes.clone()), target.clone())?;
-        // The original goes through LLVM too, so that the two differ only in what the passes have done.
-        let before = run(None, target.clone())?;
-        if applies && after.text() != before.text() {
-            if target.is_chosen() {
-                ensure!(
-                    after.text() == run(Some(passes.clone()), TargetOptions::default())?.text(),
-                    "cannot apply the result: it holds only for the settings `compile.cpu` and `compile.features`; \
-                     clear them, or give the function its own \"target-cpu\""
-                );
-            }
-            _ = sender.send(subject.edit(builder, &before, &after, control).context("cannot apply the result")?);
+    let name = file_name(&uri);
+    let view = with_llvm(session, arguments, move |Subject { reader, module, function }, job, options, control| {
+        let (function, target) = (*function, options.target);
+        let pipeline = Pipeline { module, function, name: &name, passes: &passes, target, llvm: &job.llvm, control };
+        let change = pipeline.run()?;
+        let mut view = Optimized { before: change.before.text(), after: change.after.text(), edit: None };
+        if applies && view.before != view.after {
+            let edits = pipeline.edits(&change)?;
+            view.edit = Some(module.read(|it| module.workspace_edit(it, reader.abilities, edits))?);
         }
-        Ok(json!({ "before": before.text(), "after": after.text() }))
-    })
-    .await?;
-    if let Some(edit) = edits.try_iter().last() {
-        session.apply_edit(edit).await?;
+        Ok(view)
+    });
+    if !applies {
+        return view.await;
     }
-    Ok(view)
-}
-
-/// The result of passes may go into the text, so it is for the module's own target. A processor that was chosen for
-/// another target means nothing there.
-fn own_target(settings: TargetOptions) -> TargetOptions {
-    if settings.triple.is_some() { TargetOptions::default() } else { settings }
-}
-
-impl Subject<'_> {
-    /// The function's own module, and the text that LLVM has made of it.
-    fn build(
-        &self,
-        builder: &Builder,
-        purpose: Purpose,
-        options: CompileOptions,
-        control: Control,
-    ) -> Result<(Standalone, String)> {
-        let (standalone, compilation) = self.module.read(|snapshot| {
-            let standalone = Standalone::new(snapshot, &self.function, purpose);
-            let compilation =
-                Compilation::of_function(snapshot, file_name(&self.module.document.uri), &standalone, options);
-            (standalone, compilation)
-        })?;
-        let bytes = builder.run(compilation, &self.module, Some(&self.function), control)?;
-        Ok((standalone, String::from_utf8_lossy(&bytes).into_owned()))
-    }
-
-    /// The passes have seen only part of the module, so LLVM judges the whole of it as it would be.
-    fn edit(
-        &self,
-        builder: &Builder,
-        before: &Transplant,
-        result: &Transplant,
-        control: Control,
-    ) -> Result<WorkspaceEdit> {
-        let edit = self.module.read(|snapshot| {
-            let edits = result.edits(snapshot, &self.function, before).map_err(|reason| anyhow!(reason));
-            edits.map(|edits| self.module.workspace_edit(snapshot, self.reader.abilities, edits))
-        })??;
-        let fault = |change: &dyn Fn(Draft) -> Draft| -> Result<_> {
-            let excerpt = self.module.read(|it| change(Draft::module(it)).finish(it))?;
-            Ok(match judge::first_run(&builder.llvm, &excerpt, control)? {
-                Outcome::Parsed(findings) => findings.all.lines().next().map(str::to_owned),
-                Outcome::ParseError { message, .. } | Outcome::Died(message) => Some(message),
-            })
-        };
-        match fault(&|draft| draft.with_replacement(self.function.range, result.text()))? {
-            Some(message) if fault(&|draft| draft)?.is_none() => bail!("it would break the module: {message}"),
-            _ => Ok(edit),
+    let apply = async {
+        let mut view = view.await?;
+        if let Some(edit) = view.as_mut().and_then(|view| view.content.edit.take()) {
+            session.apply_edit(edit).await?;
         }
-    }
+        Ok(view)
+    };
+    session.editing(&uri, apply).await
 }

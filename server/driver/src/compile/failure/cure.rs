@@ -4,10 +4,11 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use ll_analysis::Snapshot;
-use ll_llvm::{Failure, TargetNames, TargetOptions};
+use ll_llvm::{TargetNames, TargetOptions};
 use ll_transform::excerpt::Draft;
 
 use super::{Compiler, Fault, Trial};
+use crate::Result;
 use crate::compile::own_triple;
 
 /// Most trials that fail end a worker, so features are tried this many at a time.
@@ -59,13 +60,13 @@ impl Cures {
         example: &Draft,
         fault: &Fault,
         culprit: &str,
-    ) -> Result<Option<Cure>, Failure> {
+    ) -> Result<Option<Cure>> {
         let triple = compiler.options.target.triple.clone().or_else(|| own_triple(module));
         let names = match &mut self.names {
             Some(names) => names,
             names => names.insert(compiler.llvm.target_names(triple, compiler.control)?),
         };
-        let search = Search { compiler, module, example, fault, trials: &self.trials };
+        let search = CureSearch { compiler, module, example, fault, trials: &self.trials };
         // One message may be about many intrinsics, each with its own needs.
         let callee = culprit.split_once("@llvm.").and_then(|(_, rest)| rest.split('(').next()).unwrap_or_default();
         let key = format!("{} {callee}", fault.gist);
@@ -85,7 +86,7 @@ impl Cures {
     }
 }
 
-struct Search<'a> {
+struct CureSearch<'a> {
     compiler: &'a Compiler<'a>,
     module: &'a Snapshot,
     example: &'a Draft,
@@ -93,9 +94,9 @@ struct Search<'a> {
     trials: &'a Cell<usize>,
 }
 
-impl Search<'_> {
+impl CureSearch<'_> {
     /// The features that `hint` mentions are tried first, and then the `earlier` cures, which saves time.
-    fn run(&self, names: &TargetNames, hint: &str, earlier: &[Cure]) -> Result<Option<Cure>, Failure> {
+    fn run(&self, names: &TargetNames, hint: &str, earlier: &[Cure]) -> Result<Option<Cure>> {
         let features: Vec<&str> = names.features.iter().map(String::as_str).filter(|name| !changes_abi(name)).collect();
         let hint = letters_and_digits(hint);
         let is_mentioned = |name: &&str| name.len() > 2 && hint.contains(&letters_and_digits(name));
@@ -129,7 +130,7 @@ impl Search<'_> {
         Ok(None)
     }
 
-    fn each_that_cures<'f>(&self, features: &[&'f str]) -> Result<Vec<&'f str>, Failure> {
+    fn each_that_cures<'f>(&self, features: &[&'f str]) -> Result<Vec<&'f str>> {
         let mut curing = Vec::new();
         for feature in features {
             if self.is_cured_by(&self.adding(&[feature]))? {
@@ -139,7 +140,7 @@ impl Search<'_> {
         Ok(curing)
     }
 
-    fn groups_that_cure<'f>(&self, features: &'f [&'f str]) -> Result<Vec<&'f [&'f str]>, Failure> {
+    fn groups_that_cure<'f>(&self, features: &'f [&'f str]) -> Result<Vec<&'f [&'f str]>> {
         let mut curing = Vec::new();
         let mut pending: Vec<_> = features.chunks(GROUP_SIZE).rev().collect();
         while let Some(group) = pending.pop() {
@@ -156,7 +157,7 @@ impl Search<'_> {
     }
 
     /// Of features that each cure the fault, one that does not merely imply another.
-    fn weakest<'f>(&self, curing: &[&'f str]) -> Result<Option<&'f str>, Failure> {
+    fn weakest<'f>(&self, curing: &[&'f str]) -> Result<Option<&'f str>> {
         let Some((&first, others)) = curing.split_first() else { return Ok(None) };
         let mut weakest = first;
         for other in others {
@@ -168,7 +169,7 @@ impl Search<'_> {
     }
 
     /// For a fault that needs several features at once.
-    fn needed_of<'f>(&self, group: &[&'f str]) -> Result<Vec<&'f str>, Failure> {
+    fn needed_of<'f>(&self, group: &[&'f str]) -> Result<Vec<&'f str>> {
         let mut needed = group.to_vec();
         for feature in group {
             let others: Vec<_> = needed.iter().copied().filter(|other| other != feature).collect();
@@ -190,11 +191,11 @@ impl Search<'_> {
         }
     }
 
-    fn is_cured_by(&self, cure: &Cure) -> Result<bool, Failure> {
+    fn is_cured_by(&self, cure: &Cure) -> Result<bool> {
         Ok(matches!(self.trial(cure)?, Trial::Compiled))
     }
 
-    fn trial(&self, cure: &Cure) -> Result<Trial, Failure> {
+    fn trial(&self, cure: &Cure) -> Result<Trial> {
         if self.trials.replace(self.trials.get() + 1) >= MAX_TRIALS {
             return Ok(Trial::Rejected);
         }

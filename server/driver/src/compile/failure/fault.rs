@@ -1,7 +1,8 @@
 //! One thing that LLVM has said when it could not compile a module.
 
-use anyhow::Result;
 use ll_llvm::{Compiled, Failure};
+
+use crate::{Error, Result};
 
 #[derive(Clone)]
 pub struct Fault {
@@ -18,13 +19,10 @@ impl Fault {
     pub fn all_in(outcome: &Result<(Compiled, Vec<u8>)>) -> Vec<Fault> {
         match outcome {
             Ok((Compiled::Failed(reports), _)) => reports.iter().map(|report| Fault::new(report, false)).collect(),
-            Ok(_) => Vec::new(),
-            Err(error) => match error.downcast_ref() {
-                Some(crash @ Failure::Crashed { stderr, .. }) if crash.is_caused_by_input() => {
-                    vec![Fault::new(&format!("{crash}\n{stderr}"), true)]
-                }
-                _ => Vec::new(),
-            },
+            Err(Error::Llvm(crash @ Failure::Crashed { stderr, .. })) if crash.is_caused_by_input() => {
+                vec![Fault::new(&format!("{crash}\n{stderr}"), true)]
+            }
+            _ => Vec::new(),
         }
     }
 

@@ -1,54 +1,35 @@
-//! Compiles the module that is to run. The object is the one that `compile` writes for this machine.
+//! Makes a module ready to run. Its object is the one that `compile` writes for this machine.
 
-use anyhow::{Context, Result, anyhow, ensure};
+pub mod needs;
+
 use ll_analysis::{PlacedItem, Snapshot, Type};
-use ll_driver::compile::own_triple;
-use ll_driver::diagnose::open;
-use ll_driver::sections::only_module;
-use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, TargetOptions};
+use ll_llvm::{Control, Llvm, TargetOptions};
 use ll_syntax::{ItemKind, Keyword, TextRange};
 
-use crate::bitcode::Input;
-use crate::cli::build::build;
+use crate::compile::own_triple;
+use crate::{Error, Result, only_module, open};
 
-pub struct ObjectFile {
-    pub bytes: Vec<u8>,
+pub struct Runnable {
+    /// With a `main` that the linker can see.
+    pub module: Snapshot,
+    pub target: TargetOptions,
     /// Whether `main` returns an integer.
     pub has_status: bool,
 }
 
-impl ObjectFile {
-    /// Prints the diagnostics. There is no result if one is an error.
-    pub fn compile(input: Input, optimization: Option<Optimization>, choice: Option<&str>) -> Result<Option<Self>> {
-        let llvm = crate::cli::start_llvm(choice)?.context("`run` needs an LLVM, and `none` is chosen")?;
-        let (name, mut text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
-        let cannot_run = || format!("cannot run `{name}`");
-
-        let mut module = only_module(&open(&text, Some(&llvm)), &name)?;
-        let main = ll_ide::workbench::function_named(&module, "main");
-        let main = main.map_err(|reason| anyhow!(reason)).with_context(cannot_run)?;
+impl Runnable {
+    pub fn new(name: &str, mut text: String, llvm: &Llvm) -> Result<Runnable> {
+        let cannot_run = |reason| Error::Refused(format!("cannot run `{name}`: {reason}"));
+        let mut module = only_module(&open(&text, Some(llvm)), name)?;
+        let main = ll_ide::workbench::function_named(&module, "main").map_err(cannot_run)?;
         let has_status = returns_an_integer(&module, &main);
         if let Some(linkage) = hiding_linkage(&module, &main) {
             // Spaces keep each position in a message true.
             text.replace_range(std::ops::Range::<usize>::from(linkage), &" ".repeat(linkage.len().into()));
-            module = only_module(&open(&text, Some(&llvm)), &name)?;
+            module = only_module(&open(&text, Some(llvm)), name)?;
         }
-        let target = this_machine(&llvm, &module).with_context(cannot_run)?;
-        let options = CompileOptions { target, emit: Emit::Object, optimization, ..CompileOptions::default() };
-        let bytes = build(&llvm, &name, &module, None, options)?;
-        llvm.shut_down();
-        Ok(bytes.map(|bytes| ObjectFile { bytes, has_status }))
-    }
-
-    /// For the pipe between two processes.
-    pub fn encode(mut self) -> Vec<u8> {
-        self.bytes.push(self.has_status.into());
-        self.bytes
-    }
-
-    pub fn decode(mut bytes: Vec<u8>) -> ObjectFile {
-        let has_status = bytes.pop() == Some(true.into());
-        ObjectFile { bytes, has_status }
+        let target = this_machine(llvm, &module).map_err(|error| cannot_run(error.to_string()))?;
+        Ok(Runnable { module, target, has_status })
     }
 }
 
@@ -72,9 +53,11 @@ fn hiding_linkage(module: &Snapshot, function: &PlacedItem) -> Option<TextRange>
 }
 
 fn this_machine(llvm: &Llvm, module: &Snapshot) -> Result<TargetOptions> {
-    let host = llvm.target(&TargetOptions::default(), Control::FOREGROUND)?.map_err(|reason| anyhow!(reason))?.triple;
-    if let Some(own) = own_triple(module) {
-        ensure!(architecture(&own) == architecture(&host), "it is for `{own}`, and this is `{host}`");
+    let host = llvm.target(&TargetOptions::default(), Control::FOREGROUND)?.map_err(Error::Refused)?.triple;
+    if let Some(own) = own_triple(module)
+        && architecture(&own) != architecture(&host)
+    {
+        return Err(Error::Refused(format!("it is for `{own}`, and this is `{host}`")));
     }
     // Only where it is needed: this processor may fuse a multiplication and an addition, which changes results.
     let cpu = needs_unnamed_features(module).then(|| "native".to_owned());

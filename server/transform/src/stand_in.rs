@@ -1,7 +1,7 @@
 //! Harmless text to put in the place of an item or instruction, so that LLVM looks past it.
 
 use ll_analysis::{Function, LocalKind, PlacedItem, Snapshot, Type};
-use ll_syntax::{ItemKind, Name, Opcode, Shape, TextRange};
+use ll_syntax::{ItemKind, Keyword, Name, Node, Opcode, Shape, TextRange};
 
 /// A function's body, and a body that does nothing.
 pub(crate) fn body(snapshot: &Snapshot, function: &PlacedItem) -> Option<(TextRange, &'static str)> {
@@ -10,8 +10,19 @@ pub(crate) fn body(snapshot: &Snapshot, function: &PlacedItem) -> Option<(TextRa
         .then(|| (TextRange::new(function.range.start() + header, function.range.end()), " { unreachable }"))
 }
 
+/// What goes between a variable's name and its type. It keeps only what its users may depend on.
+pub(crate) fn variable_start(variable: Node, linkage: &str) -> String {
+    let [per_thread, space] = [Keyword::ThreadLocal, Keyword::Addrspace].map(|keyword| written(variable, keyword));
+    format!(" = {linkage}{per_thread}{space} global ")
+}
+
+/// With a blank before it, or else nothing.
+pub(crate) fn written(global: Node, keyword: Keyword) -> String {
+    global.attribute(keyword).map_or(String::new(), |attribute| format!(" {}", *attribute))
+}
+
 /// Text that defines the item's name and no more. There is none for an item whose uses need more than that.
-pub(super) fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
+pub(crate) fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
     let symbol = snapshot.symbol_of(item);
     let is_first = symbol.as_ref().is_some_and(|symbol| snapshot.definition(symbol).as_ref() == Some(item));
     let name = snapshot.slice(item.name);
@@ -23,6 +34,7 @@ pub(super) fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
     // With typed pointers, every use spells the global's type.
     let has_opaque_pointers = snapshot.llvm().is_some_and(|llvm| llvm >= 16);
     let ty = global.map(|global| &global.value_type).filter(|ty| !has_opaque_pointers && **ty != Type::Unknown);
+    let variable = |linkage| Some(variable_start(snapshot.parse_header(item).item()?, linkage));
     match (item.kind, ty) {
         _ if !is_first => Some(String::new()),
         (ItemKind::Metadata, _) if matches!(symbol.as_ref()?.name, Name::Number(_)) => Some(format!("{name} = !{{}}")),
@@ -39,16 +51,16 @@ pub(super) fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
         (ItemKind::Define | ItemKind::Declare, Some(Type::Function(ty))) => {
             Some(format!("define {} {name}{} {space} {{ unreachable }}", ty.result, ty.param_list()))
         }
-        (ItemKind::Global, Some(ty)) => Some(format!("{name} = external {space} global {ty}")),
+        (ItemKind::Global, Some(ty)) => Some(format!("{name}{}{ty}", variable("external")?)),
         (ItemKind::Define | ItemKind::Declare | ItemKind::Global, _) if !has_opaque_pointers => None,
         (ItemKind::Define | ItemKind::Declare, _) => Some(format!("define void {name}() {space} {{ unreachable }}")),
-        (ItemKind::Global, _) => Some(format!("{name} = {space} global i8 0")),
+        (ItemKind::Global, _) => Some(format!("{name}{}i8 0", variable("")?)),
         _ => Some(String::new()),
     }
 }
 
 /// A global without the types and the address space of the original, for when LLVM has rejected those.
-pub(super) fn plain_item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
+pub(crate) fn plain_item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
     let name = snapshot.slice(item.name);
     match item.kind {
         _ if snapshot.symbol_of(item)?.is_intrinsic() => Some(String::new()),
@@ -60,7 +72,7 @@ pub(super) fn plain_item(snapshot: &Snapshot, item: &PlacedItem) -> Option<Strin
 
 /// An instruction that gives the statement's result, if it has one, and does nothing. There is none for a statement
 /// that others depend on for more than its value.
-pub(super) fn instruction(function: &Function, index: usize, type_of: impl Fn(&Name) -> Type) -> Option<String> {
+pub(crate) fn instruction(function: &Function, index: usize, type_of: impl Fn(&Name) -> Type) -> Option<String> {
     let placed = &function.statements[index];
     let is_structural = |opcode: Opcode| {
         opcode.is_terminator() || matches!(opcode.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad)
@@ -74,7 +86,7 @@ pub(super) fn instruction(function: &Function, index: usize, type_of: impl Fn(&N
 }
 
 /// A terminator that gives the statement's result, if it has one, and goes nowhere.
-pub(super) fn terminator(function: &Function, index: usize) -> Option<String> {
+pub(crate) fn terminator(function: &Function, index: usize) -> Option<String> {
     let value = value(function, index, |_| function.statements[index].statement.ty.clone())?;
     Some(format!("{value} unreachable"))
 }
