@@ -18,7 +18,7 @@ pub use lexer::{Lexeme, Lexer, MAX_LOOKAHEAD, tokens};
 pub use name::{Name, Namespace, Symbol, escape, unescape};
 pub use parser::{ErrorKind, MAX_NESTING, Parse, SyntaxError, parse, parse_chunk, parse_header};
 pub use rowan::{TextRange, TextSize};
-pub use scan::{Boundary, Item, ItemKind, Scanner, items};
+pub use scan::{Boundary, Item, ItemKind, Scanner, items, scan_printed};
 pub use tree::{Element, Node, Token};
 pub use words::{Attribute, Class, Keyword, NEWEST_KNOWN_LLVM, Opcode, Shape, Versions, Word};
 

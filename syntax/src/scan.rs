@@ -36,6 +36,19 @@ pub struct Item {
 }
 
 impl Item {
+    /// An item of which only the first two tokens have been seen. A function's name comes later.
+    fn starting(kind: ItemKind, token: Lexeme, next: Lexeme) -> Item {
+        let name = match kind {
+            ItemKind::Global | ItemKind::Type | ItemKind::Comdat | ItemKind::Metadata | ItemKind::Summary => {
+                token.range()
+            }
+            ItemKind::Target => next.range(),
+            ItemKind::AttributeGroup if next.kind == Kind::GroupId => next.range(),
+            _ => TextRange::empty(token.start.into()),
+        };
+        Item { kind, range: token.range(), name }
+    }
+
     pub fn namespace(&self) -> Option<Namespace> {
         Some(match self.kind {
             ItemKind::Define | ItemKind::Declare | ItemKind::Global => Namespace::Global,
@@ -90,6 +103,37 @@ pub struct Scanner<'a> {
 pub fn items(text: &str) -> Vec<Item> {
     let whole = |boundary| if let Boundary::Item { item, .. } = boundary { Some(item) } else { None };
     Scanner::new(text, false).filter_map(whole).collect()
+}
+
+/// A quicker scan for the layout of LLVM's printer, where each item starts a line and bodies are indented. It reads
+/// only the start of such lines, so an item's range is that of its first token.
+///
+/// Gives up on any sign of another layout, of a part of a test or of a dump, and when `visit` does.
+pub fn scan_printed(text: &str, mut visit: impl FnMut(Item) -> Option<()>) -> Option<()> {
+    let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
+    for start in line_starts.filter(|&start| text.as_bytes().get(start).is_some_and(|&byte| byte > b' ')) {
+        let rest = &text[start..];
+        let mut lexer = Lexer::new(rest);
+        let token = lexer.token();
+        let mut item = match (token.kind, token.text(rest)) {
+            (Kind::Label | Kind::RBrace | Kind::LBrace, _) => continue,
+            (Kind::Comment, line) if line.starts_with(';') && !line.contains("--- ") && !line.contains("***") => {
+                continue;
+            }
+            // Most lines are these, and they can start nothing else.
+            (Kind::MetadataId, _) => Item::starting(ItemKind::Metadata, token, token),
+            _ => {
+                let next = lexer.significant();
+                Item::starting(item_kind(rest, token, next, || lexer.clone().significant())?, token, next)
+            }
+        };
+        if matches!(item.kind, ItemKind::Define | ItemKind::Declare) {
+            item.name = lexer.find(|it| it.kind == Kind::Global)?.range();
+        }
+        let start = TextSize::new(start as u32);
+        visit(Item { range: item.range + start, name: item.name + start, ..item })?;
+    }
+    Some(())
 }
 
 /// Whether a token that is first on its line must start a statement, whatever is unfinished before it.
@@ -174,15 +218,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn begin(&mut self, kind: ItemKind) {
-        let name = match kind {
-            ItemKind::Global | ItemKind::Type | ItemKind::Comdat | ItemKind::Metadata | ItemKind::Summary => {
-                self.token.range()
-            }
-            ItemKind::Target => self.next.range(),
-            ItemKind::AttributeGroup if self.next.kind == Kind::GroupId => self.next.range(),
-            _ => TextRange::empty(self.token.start.into()),
-        };
-        self.item = Some(Item { kind, range: self.token.range(), name });
+        self.item = Some(Item::starting(kind, self.token, self.next));
         (self.in_body, self.braces, self.closed) = (false, 0, false);
     }
 

@@ -200,3 +200,15 @@ fn a_compiled_function_has_its_callees_only_for_passes_that_look_at_them() {
         assert!(printed.contains(expected) && written.contains(expected), "{printed}\n{written}");
     }
 }
+
+#[test]
+fn an_error_in_a_summary_stands_when_a_build_fails() {
+    // LLVM is not shown summaries, so it accepts this, and then crashes on the call.
+    let text = "target triple = \"x86_64-linux-gnu\"\ndeclare i32 @llvm.x86.sse42.crc32.32.32(i32, i32)\n\
+                define i32 @f(i32 %x) {\n  %y = call i32 @llvm.x86.sse42.crc32.32.32(i32 %x, i32 1)\n  ret i32 %y\n}\n\
+                ^0 = gv: (name: \"f\"\n";
+    let (folder, mut client) = (Folder::with(&[("a.ll", text)]), Client::start());
+    folder.run(&["compile", "a.ll"]).fails(1, "a.ll:7:");
+    client.open(text);
+    client.refuses("compile", "@f", json!({ "output": folder.path("a.o") }), "line 7: ");
+}

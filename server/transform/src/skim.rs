@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use ll_analysis::{DebugList, Reference, ReferenceKind, References};
-use ll_syntax::{Kind, Lexer, Name, Namespace, Symbol, escape};
+use ll_syntax::{Item, ItemKind, Lexer, Name, Namespace, Symbol, escape};
 use rustc_hash::FxHashMap;
 
 use crate::TextEdit;
@@ -82,44 +82,30 @@ impl Definitions for Index {
 impl Index {
     fn new(text: &str) -> Option<Index> {
         let mut index = Index::default();
-        let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
-        for start in line_starts.filter(|&start| text.as_bytes().get(start).is_some_and(|&byte| byte > b' ')) {
-            index.add_line(start, &text[start..])?;
-        }
+        ll_syntax::scan_printed(text, |item| index.add(text, item))?;
         index.starts.push(text.len());
         Some(index)
     }
 
-    /// Fails on a name that is defined twice, and on what may start a comment, a part of a test or a dump.
-    fn add_line(&mut self, start: usize, rest: &str) -> Option<()> {
-        let (item, mut tokens) = (self.starts.len() as u32, Lexer::new(rest));
-        let first = tokens.token();
-        let line = || rest.lines().next().unwrap_or_default();
-        let (namespace, name) = match (first.kind, first.text(rest)) {
-            (Kind::MetadataId, id) => {
-                let number =
-                    id[1..].parse::<usize>().ok().filter(|&number| number < self.nodes.len() + MAX_NUMBER_GAP)?;
+    /// Fails on a name that is defined twice.
+    fn add(&mut self, text: &str, item: Item) -> Option<()> {
+        let place = self.starts.len() as u32;
+        self.starts.push(item.range.start().into());
+        let earlier = match item.kind {
+            ItemKind::Metadata if let Ok(number) = text[item.name][1..].parse::<usize>() => {
+                if number >= self.nodes.len() + MAX_NUMBER_GAP {
+                    return None;
+                }
                 self.nodes.resize(self.nodes.len().max(number + 1), None);
-                self.starts.push(start);
-                return self.nodes[number].replace(item).is_none().then_some(());
+                self.nodes[number].replace(place)
             }
-            (Kind::MetadataName, _) | (Kind::Word, "target" | "source_filename" | "module") => {
-                self.roots.push(item);
-                self.starts.push(start);
-                return Some(());
+            ItemKind::Metadata | ItemKind::Target | ItemKind::Other => {
+                self.roots.push(place);
+                None
             }
-            (Kind::Word, "define" | "declare") => (Namespace::Global, tokens.find(|it| it.kind == Kind::Global)?),
-            (Kind::Word, "attributes") => (Namespace::AttributeGroup, tokens.significant()),
-            (Kind::Local, _) if line().contains(" = type ") => (Namespace::Type, first),
-            (Kind::Global | Kind::Comdat | Kind::SummaryId, _) => (first.kind.namespace()?, first),
-            (Kind::Label | Kind::RBrace | Kind::LBrace, _) => return Some(()),
-            (Kind::Comment, text) => {
-                return (text.starts_with(';') && !text.contains("--- ") && !text.contains("***")).then_some(());
-            }
-            _ => return None,
+            _ => self.others.insert(item.symbol(text)?, place),
         };
-        self.starts.push(start);
-        self.others.insert(Symbol::new(namespace, Name::from_token(name.text(rest))), item).is_none().then_some(())
+        earlier.is_none().then_some(())
     }
 
     fn find(&self, symbol: &Symbol) -> Option<u32> {

@@ -51,7 +51,11 @@ impl<T> Serialize for Encoded<T> {
 }
 
 /// Returns whether a `shutdown` request has come before the end.
-pub async fn run(mut service: LspService<impl LanguageServer>, socket: ClientSocket, route: fn(String) -> String) -> bool {
+pub async fn run(
+    mut service: LspService<impl LanguageServer>,
+    socket: ClientSocket,
+    route: fn(String) -> String,
+) -> bool {
     let (sender, mut incoming) = mpsc::unbounded_channel();
     std::thread::spawn(move || {
         let mut stdin = io::stdin().lock();
