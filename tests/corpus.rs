@@ -14,6 +14,19 @@ use ll_analysis::{Document, Options};
 
 use crate::support::Folder;
 
+/// Only `llvm-as` can read the `^` summaries of these. LLVM's other parsers skip summaries, and trip over them.
+pub const SUMMARIES_FOR_LLVM_AS: &[&str] = &[
+    "llvm15/llvm/test/Assembler/thinlto-summary.ll",
+    "llvm21/llvm/test/Assembler/thinlto-summary.ll",
+    "llvm21/llvm/test/Assembler/index-value-order.ll",
+    "llvm21/llvm/test/Assembler/thinlto-vtable-summary.ll",
+];
+/// `opt` refuses the made-up architecture of these.
+pub const UNKNOWN_ARCHITECTURES: &[&str] =
+    &["llvm21/llvm/test/Feature/properties.ll", "llvm21/llvm/test/Integer/properties_bt.ll"];
+/// LLVM crashes when it strips the debug info of this.
+pub const CRASHES_WHEN_STRIPPED: &[&str] = &["llvm21/llvm/test/Verifier/verify-dwarf-no-operands.ll"];
+
 pub fn inputs() -> PathBuf {
     std::env::var_os("LL_ANALYZER_INPUTS").expect("LL_ANALYZER_INPUTS names the unpacked inputs").into()
 }
@@ -48,8 +61,35 @@ pub fn manifest() -> Vec<Entry> {
         }
     };
     let entries: Vec<_> = read(&inputs().join("corpus/manifest.tsv")).lines().skip(1).map(entry).collect();
-    assert!(entries.len() > 3000);
+    assert_eq!(entries.len(), 3978);
     entries
+}
+
+pub fn is_among(path: &Path, names: &[&str]) -> bool {
+    names.iter().any(|name| path.ends_with(name))
+}
+
+pub fn first_difference(ours: &str, llvms: &str) -> Option<String> {
+    let mut pairs = ours.lines().chain(["the end"]).zip(llvms.lines().chain(["the end"]));
+    pairs.find(|(ours, llvms)| ours != llvms).map(|(ours, llvms)| format!("\n ours: {ours}\n LLVM: {llvms}"))
+}
+
+/// Asserts that just these files have a fault. Each is named by the end of its path.
+#[track_caller]
+pub fn assert_exceptions<P: AsRef<Path>>(faults: impl IntoIterator<Item = (P, String)>, exceptions: &[&str]) {
+    let faults: Vec<_> = faults.into_iter().collect();
+    let mut report = String::new();
+    for (path, fault) in &faults {
+        if !is_among(path.as_ref(), exceptions) {
+            report += &format!("\n{}: {fault:.400}", path.as_ref().display());
+        }
+    }
+    for name in exceptions {
+        if !faults.iter().any(|(path, _)| path.as_ref().ends_with(name)) {
+            report += &format!("\n{name} is no longer an exception");
+        }
+    }
+    assert!(report.is_empty(), "{report}");
 }
 
 pub fn files_in(folder: &str) -> Vec<PathBuf> {
@@ -57,6 +97,13 @@ pub fn files_in(folder: &str) -> Vec<PathBuf> {
     files.retain(|path| path.extension().is_some_and(|extension| extension != "tsv"));
     files.sort();
     assert!(!files.is_empty());
+    files
+}
+
+/// The modules of other compilers that LLVM 22 reads.
+pub fn current_producers() -> Vec<PathBuf> {
+    let mut files = files_in("producers");
+    files.retain(|path| !is_among(path, &["llvmlite-constant-expressions.ll", "print-after-all.dump"]));
     files
 }
 

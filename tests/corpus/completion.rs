@@ -42,19 +42,19 @@ fn what_real_code_has_is_offered() {
     };
     let results: Vec<_> = valid_files(&llvm()).par_iter().enumerate().flat_map(retype).collect();
     let missed: Vec<_> = results.iter().flatten().cloned().collect();
-    println!("completion offers {} of {} words", results.len() - missed.len(), results.len());
-    assert!(missed.len() * 100 < 2 * results.len(), "{}", missed.join("\n"));
+    assert_eq!((results.len() - missed.len(), results.len()), (10_494, 10_565), "{}", missed.join("\n"));
 }
 
 #[test]
 #[ignore = "needs LLVM 22"]
 fn llvm_knows_every_field_and_enumerator() {
-    for version in ["22", "23"] {
-        check_fields_and_enumerators(&Llvm::start(BINARY.into(), Some(version)).unwrap());
-    }
+    let counts =
+        ["22", "23"].map(|version| check_fields_and_enumerators(&Llvm::start(BINARY.into(), Some(version)).unwrap()));
+    assert_eq!(counts, [762, 764]);
 }
 
-fn check_fields_and_enumerators(llvm: &Llvm) {
+/// Returns how many enumerators were offered.
+fn check_fields_and_enumerators(llvm: &Llvm) -> usize {
     let offered = |text: &str| {
         let document = Document::new(text, Options { llvm: Some(llvm.major()), ..Options::default() });
         completions(&document, TextSize::of(text)).items
@@ -89,5 +89,5 @@ fn check_fields_and_enumerators(llvm: &Llvm) {
             }
         }
     }
-    assert!(count > 500);
+    count
 }

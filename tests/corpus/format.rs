@@ -4,7 +4,7 @@ use ll_llvm::{Control, Verdict};
 use rayon::prelude::*;
 
 use super::refactor::{llvm, valid_files};
-use super::{files_in, inputs};
+use super::{UNKNOWN_ARCHITECTURES, current_producers, inputs, is_among};
 use crate::support::Folder;
 use crate::versions::newest::formatted;
 
@@ -16,7 +16,9 @@ fn tokens(text: &str) -> Vec<&str> {
 #[ignore = "needs the public inputs and LLVM 22"]
 fn only_white_space_changes_once_and_llvm_accepts_it() {
     let llvm = llvm();
-    valid_files(&llvm).par_iter().for_each(|(path, text)| {
+    let files = valid_files(&llvm);
+    assert_eq!(files.len(), 3385);
+    files.par_iter().for_each(|(path, text)| {
         let once = formatted(text);
         assert!(tokens(&once) == tokens(text) && formatted(&once) == once, "{}", path.display());
         let verdict = llvm.check(&once, Control::FOREGROUND).unwrap();
@@ -28,10 +30,15 @@ fn only_white_space_changes_once_and_llvm_accepts_it() {
 #[ignore = "needs the public inputs and LLVM 22"]
 fn what_llvm_prints_is_kept_and_restored() {
     let (llvm, folder) = (llvm(), Folder::with(&[]));
-    let files: Vec<_> = valid_files(&llvm).into_iter().map(|it| it.0).step_by(4).chain(files_in("producers")).collect();
-    let restored = files.par_iter().filter(|path| {
-        let printed =
-            folder.run_program("opt-22", &["-S", "--preserve-ll-uselistorder", path.to_str().unwrap()]).stdout;
+    let mut files: Vec<_> = valid_files(&llvm).into_iter().map(|(path, _)| path).step_by(4).collect();
+    files.retain(|path| !is_among(path, UNKNOWN_ARCHITECTURES));
+    files.extend(current_producers());
+    assert_eq!(files.len(), 858);
+    files.par_iter().for_each(|path| {
+        let printed = folder
+            .run_program("opt-22", &["-S", "--preserve-ll-uselistorder", path.to_str().unwrap()])
+            .succeeds()
+            .stdout;
         assert!(formatted(&printed) == printed, "{}", path.display());
         // Every gap on a line gets wider, apart from those before comments.
         let mut spread = String::new();
@@ -41,8 +48,6 @@ fn what_llvm_prints_is_kept_and_restored() {
             spread.extend([if is_glued { "" } else { "\t " }, token.text(&printed)]);
         }
         assert!(formatted(&spread) == printed, "{}", path.display());
-        !printed.is_empty()
     });
-    assert!(restored.count() > 700);
     folder.run(&["fmt", "--check", inputs().join("large").to_str().unwrap()]).succeeds();
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{manifest, read};
+use super::{SUMMARIES_FOR_LLVM_AS, UNKNOWN_ARCHITECTURES, is_among, manifest, read};
 use crate::support::{BINARY, Output, output};
 
 fn inspect(text: &str) -> Value {
@@ -134,35 +134,49 @@ fn compare_layouts(module: &Value, lines: &[&str]) -> usize {
     sized.len()
 }
 
+/// LLVM leaves out types that only these modules' metadata uses, and so cannot read what it has printed.
+const PRINTED_WITHOUT_THEIR_TYPES: &[&str] = &[
+    "llvmraytracing/test/intrinsics/get-func-addr-not-found.ll",
+    "llvmraytracing/test/intrinsics/shader-exit.ll",
+    "lgccps/cps-globalhit-remat.ll",
+    "lgccps/intrinsics/cont-payload-registers-get-i32.ll",
+    "lgccps/intrinsics/cont-payload-registers-i32-count.ll",
+    "lgccps/intrinsics/cont-payload-registers-set-i32.ll",
+];
+/// This calls an `objc_` function through a cast, so only its printed form counts as one that LLVM may upgrade.
+const UPGRADABLE_ONCE_PRINTED: &[&str] = &["llvm15/llvm/test/Transforms/InstCombine/fp-ret-bitcast.ll"];
+
 #[test]
 #[ignore = "needs the public inputs, and LLVM 22"]
 fn inspect_agrees_with_llvm() {
     let compare = |entry: &super::Entry| {
         let original = read(&entry.path);
-        let printed = Some(opt(22, &original, &[])).filter(|it| it.status == 0)?.stdout;
+        let printed = opt(22, &original, &[]).succeeds().stdout;
         let (module, lines) = (inspect(&printed), printed.lines().collect::<Vec<_>>());
         compare_with_printed(&module, &lines);
         let parse =
             |text: &str| opt(22, text, &["-disable-verify", "-disable-auto-upgrade-debug-info", "-disable-output"]);
         let typed = parse(&with_typed_uses(&module, &lines));
-        // LLVM cannot read all that it prints.
-        assert!(typed.status == 0 || parse(&printed).status != 0, "{}: {}", entry.path.display(), typed.stderr);
-        for (before, after) in outline(&inspect(&original)).iter().zip(outline(&module)) {
-            let is_alike = *before == after
-                || (before.ends_with("upgradable") && before.split('\t').next() == after.split('\t').next());
-            assert!(is_alike || original.contains("objc_"), "{}:\n{before}\n{after}", entry.path.display());
-        }
-        Some([1, list(&module, "functions").flat_map(instructions).count(), compare_layouts(&module, &lines)])
+        let is_readable = !is_among(&entry.path, PRINTED_WITHOUT_THEIR_TYPES);
+        assert_eq!(typed.status == 0, is_readable, "{}: {}", entry.path.display(), typed.stderr);
+        let is_alike = |before: &str, after: &str| {
+            before == after || (before.ends_with("upgradable") && before.split('\t').next() == after.split('\t').next())
+        };
+        let mut pairs = outline(&inspect(&original)).into_iter().zip(outline(&module));
+        let difference = pairs.find(|(before, after)| !is_alike(before, after));
+        let is_exception = is_among(&entry.path, UPGRADABLE_ONCE_PRINTED);
+        assert_eq!(difference.is_some(), is_exception, "{}: {difference:#?}", entry.path.display());
+        [1, list(&module, "functions").flat_map(instructions).count(), compare_layouts(&module, &lines)]
     };
-    let entries: Vec<_> =
+    let mut entries: Vec<_> =
         manifest().into_iter().filter(|entry| super::is_accepted(&entry.verdict) && !entry.is_container).collect();
+    entries.retain(|it| !is_among(&it.path, SUMMARIES_FOR_LLVM_AS) && !is_among(&it.path, UNKNOWN_ARCHITECTURES));
     // Each panic prints its file, and the others go on.
     let results: Vec<_> = entries.par_iter().map(|entry| std::panic::catch_unwind(|| compare(entry))).collect();
     assert_eq!(results.iter().filter(|result| result.is_err()).count(), 0);
     let [files, instructions, structs] =
-        [0, 1, 2].map(|at| results.iter().flatten().flatten().map(|counts| counts[at]).sum::<usize>());
-    println!("inspect agrees on {files} files, {instructions} instructions and {structs} struct layouts");
-    assert!(files > 3000 && structs > 500);
+        [0, 1, 2].map(|at| results.iter().flatten().map(|counts| counts[at]).sum::<usize>());
+    assert_eq!((files, instructions, structs), (3383, 88_815, 605));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use ll_llvm::{Control, Llvm, Verdict};
 use ll_syntax::NEWEST_KNOWN_LLVM;
 use rayon::prelude::*;
 
-use super::{files_in, is_accepted, manifest, read};
+use super::{SUMMARIES_FOR_LLVM_AS, files_in, is_accepted, is_among, manifest, read};
 use crate::support::check;
 use crate::versions::newest::{formatted, newest_llvm, own_errors, printed};
 
@@ -53,8 +53,8 @@ fn what_llvm_23_accepts_or_prints_has_no_own_error() {
         Some(faults.iter().map(|fault| format!("{}: {fault}", path.display())).collect::<Vec<_>>())
     };
     let accepted: Vec<_> = files.par_iter().filter_map(faults_in).collect();
-    println!("LLVM 23 accepts {} of {} files", accepted.len(), files.len());
-    assert!(accepted.len() > 3000 && accepted.concat().is_empty(), "{}", accepted.concat().join("\n"));
+    assert!(accepted.concat().is_empty(), "{}", accepted.concat().join("\n"));
+    assert_eq!((accepted.len(), files.len()), (3373, 3987));
 }
 
 #[test]
@@ -62,16 +62,14 @@ fn what_llvm_23_accepts_or_prints_has_no_own_error() {
 fn what_only_llvm_22_accepts_has_an_error_in_its_place() {
     let llvm = newest_llvm();
     let valid_before = manifest().into_par_iter().filter(|it| !it.is_container && is_accepted(&it.verdict));
-    // Faults inside summaries are not reported.
-    let is_rejected = |text: &str| !accepts(&llvm, text) && !text.contains("\n^");
-    let rejected: Vec<_> = valid_before.map(|it| it.path).filter(|path| is_rejected(&read(path))).collect();
+    let is_rejected = |path: &PathBuf| !is_among(path, SUMMARIES_FOR_LLVM_AS) && !accepts(&llvm, &read(path));
+    let rejected: Vec<_> = valid_before.map(|it| it.path).filter(is_rejected).collect();
     let has_no_clear_error = |path: &&PathBuf| {
         let errors: Vec<_> =
-            check(&read(path), &[]).json().into_iter().filter(|it| it["severity"] == "error").collect();
-        let first = errors.first().cloned().unwrap_or_default();
-        println!("{}:{}: {} {}", path.display(), first["line"], first["code"], first["message"]);
+            check(&read(path), &["--llvm", "23"]).json().into_iter().filter(|it| it["severity"] == "error").collect();
         errors.is_empty() || errors.iter().any(|it| it["line"] == 1 && it["column"] == 1)
     };
     let unclear: Vec<_> = rejected.par_iter().filter(has_no_clear_error).collect();
-    assert!(!rejected.is_empty() && unclear.is_empty(), "{unclear:#?}");
+    assert!(unclear.is_empty(), "{unclear:#?}");
+    assert_eq!(rejected.len(), 55);
 }

@@ -80,6 +80,6 @@ fn planted_faults_are_found_on_their_lines() {
         let shown: Vec<_> = errors.iter().map(|it| format!("{} {}", it["line"], it["message"])).collect();
         assert_eq!(found, planted.keys().copied().collect::<Vec<_>>(), "{file}: {planted:#?} {shown:#?}");
     }
-    println!("found all of {} planted faults", totals.values().sum::<usize>());
+    assert_eq!(totals.values().sum::<usize>(), 176);
     assert_eq!(totals.len(), FAULTS.len(), "{totals:?}");
 }

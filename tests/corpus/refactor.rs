@@ -9,9 +9,13 @@ use ll_ide::TextEdit;
 use ll_ide::refactor::{self, Action};
 use ll_llvm::{Control, Llvm, Verdict};
 use ll_syntax::{Kind, TextSize};
+use rayon::iter::Either;
 use rayon::prelude::*;
 
-use super::{is_accepted, manifest, read};
+use super::{
+    CRASHES_WHEN_STRIPPED, Entry, SUMMARIES_FOR_LLVM_AS, assert_exceptions, first_difference, is_accepted, manifest,
+    read,
+};
 use crate::support::{BINARY, Folder, output};
 
 pub fn llvm() -> Llvm {
@@ -25,12 +29,18 @@ fn complaint(llvm: &Llvm, text: &str) -> Option<String> {
     }
 }
 
+/// The files that `llvm-as` accepts, and the library's parser too.
 pub fn valid_files(llvm: &Llvm) -> Vec<(PathBuf, String)> {
     let entries = manifest().into_par_iter().filter(|it| is_accepted(&it.verdict) && !it.is_container);
-    let files: Vec<_> =
-        entries.map(|it| (read(&it.path), it.path)).filter(|(text, _)| complaint(llvm, text).is_none()).collect();
-    assert!(files.len() > 3000);
-    files.into_iter().map(|(text, path)| (path, text)).collect()
+    let (files, rejected): (Vec<_>, Vec<_>) = entries.partition_map(|Entry { path, .. }| {
+        let text = read(&path);
+        match complaint(llvm, &text) {
+            None => Either::Left((path, text)),
+            Some(complaint) => Either::Right((path, complaint)),
+        }
+    });
+    assert_exceptions(rejected, SUMMARIES_FOR_LLVM_AS);
+    files
 }
 
 /// Only naming may be refused, and only for a test's checks.
@@ -103,15 +113,16 @@ fn llvm_accepts_every_result() {
                 !complaint.contains("ParseError")
                     && !Document::new(&result, Options::default()).diagnostics().iter().any(|it| it.is_error())
             };
-            let crashes_opt_too = || canonical(text, "strip").is_empty();
-            let is_excused = (is_destructive && is_sound()) || (complaint.contains("Crashed") && crashes_opt_too());
-            (!is_excused).then(|| format!("{}: {title}: {complaint:.200}", path.display()))
+            if is_destructive && is_sound() {
+                return None;
+            }
+            Some((path.clone(), format!("{title}: {complaint}")))
         };
         changed.filter_map(failure).collect::<Vec<_>>()
     };
     let failures: Vec<_> = valid_files(&llvm).par_iter().enumerate().flat_map(refactor).collect();
-    println!("{} refactored modules", count.load(Ordering::Relaxed));
-    assert!(failures.is_empty() && count.into_inner() > 15_000, "{}", failures.join("\n"));
+    assert_exceptions(failures, CRASHES_WHEN_STRIPPED);
+    assert_eq!(count.into_inner(), 41_839);
 }
 
 /// LLVM's own spelling of a module. The pass `strip-nondebug` takes out the local names.
@@ -119,6 +130,14 @@ fn canonical(text: &str, passes: &str) -> String {
     let mut command = std::process::Command::new("opt-22");
     output(command.args(["-S", "--disable-verify", &format!("-passes={passes}")]), text.as_bytes()).stdout
 }
+
+/// LLVM moves the declaration of an intrinsic with an old name to the end, and Convert Typed Pointers gives it the new
+/// name where it stands. Only that order differs, and with it the numbers of attribute groups.
+const DECLARATIONS_MOVE: &[&str] = &[
+    "llvm-ir-analysis/tests/bcfiles/functionptr.ll",
+    "llvm-ir-rs/tests/basic_bc/llvm14/loop.ll",
+    "llvm15/llvm/test/Transforms/InstCombine/simplify-libcalls.ll",
+];
 
 #[test]
 #[ignore = "needs the public inputs and LLVM 22"]
@@ -146,12 +165,12 @@ fn the_meaning_is_kept() {
             apply(&|document, _| edits_of(action, document));
         }
         let before = canonical(text, "strip-nondebug");
-        let is_same = canonical(&new, "strip-nondebug") == before && !before.is_empty();
-        (!is_same).then(|| path.display().to_string())
+        assert!(!before.is_empty(), "{}", path.display());
+        Some((path.clone(), first_difference(&canonical(&new, "strip-nondebug"), &before)?))
     };
     let files = valid_files(&llvm);
     let failures: Vec<_> = files.par_iter().enumerate().step_by(6).filter_map(compare).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert_exceptions(failures, DECLARATIONS_MOVE);
 
     let text = read(&super::inputs().join("large/lua-core-O2-g.ll"));
     let edits = Action::StripDebugInfo.run(&Document::new(&text, Options::default()), None, "").unwrap();

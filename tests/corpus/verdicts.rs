@@ -9,8 +9,14 @@ use ll_llvm::{Control, Llvm};
 use ll_syntax::ItemKind;
 use serde_json::Value;
 
-use super::{files_in, inputs, is_accepted, manifest, read};
+use super::{assert_exceptions, files_in, inputs, is_accepted, manifest, read};
 use crate::support::{BINARY, Folder};
+
+/// LLVM rejects these for a fault inside a `^` summary, which it is never given.
+const FAULTS_IN_SUMMARIES: &[&str] = &["Assembler/summary-parsing-error.ll", "fixtures/summary_minimal.ll"];
+
+/// This has its error, but on another line than LLVM's.
+const PLACED_ELSEWHERE: &[&str] = &["llvm21/llvm/test/Verifier/bitcast-address-space-through-gep-2.ll"];
 
 /// The errors in each file of the corpus.
 fn errors(llvm: &str) -> HashMap<PathBuf, Vec<Value>> {
@@ -55,19 +61,22 @@ fn own_checks_find_no_error_in_what_llvm_accepts() {
 #[test]
 #[ignore = "needs the public inputs, and LLVM 14 and 22"]
 fn check_agrees_with_llvm_as() {
-    for version in ["22", "14"] {
+    // The manifest has LLVM 14's verdict only where that of LLVM 22 is not `ok`.
+    for (version, count) in [("22", 3952), ("14", 631)] {
         let errors = errors(version);
-        let disagrees = |entry: &&super::Entry| {
-            let verdict = if version == "22" { &entry.verdict } else { &entry.verdict_of_14 };
-            let is_in_summary = || read(&entry.path).lines().any(|line| line.starts_with('^'));
-            !verdict.is_empty()
-                && errors.contains_key(&entry.path) == is_accepted(verdict)
-                && (is_accepted(verdict) || !is_in_summary())
-        };
-        let entries = manifest();
-        let wrong: Vec<_> =
-            entries.iter().filter(|entry| !entry.is_container).filter(disagrees).map(|entry| &entry.path).collect();
-        assert!(wrong.is_empty(), "LLVM {version}: {wrong:#?}");
+        let (mut compared, mut disagreements) = (0, Vec::new());
+        for entry in manifest() {
+            let verdict = if version == "22" { entry.verdict } else { entry.verdict_of_14 };
+            if entry.is_container || verdict.is_empty() {
+                continue;
+            }
+            compared += 1;
+            if errors.contains_key(&entry.path) == is_accepted(&verdict) {
+                disagreements.push((entry.path, format!("LLVM {version} says {verdict}")));
+            }
+        }
+        assert_exceptions(disagreements, FAULTS_IN_SUMMARIES);
+        assert_eq!(compared, count);
     }
 }
 
@@ -75,7 +84,7 @@ fn check_agrees_with_llvm_as() {
 #[ignore = "needs the public inputs, and LLVM 22"]
 fn errors_are_in_the_right_place() {
     let errors = errors("22");
-    let mut tallies = HashMap::<String, (usize, usize)>::new();
+    let (mut with_line, mut without_line, mut misplaced) = (0, 0, Vec::new());
     for entry in manifest().into_iter().filter(|entry| !entry.is_container && !is_accepted(&entry.verdict)) {
         let (text, errors) = (read(&entry.path), errors.get(&entry.path).map_or(&[][..], Vec::as_slice));
         let is_code = |line: &u64| !line_of(&text, *line).is_empty() && !line_of(&text, *line).starts_with(';');
@@ -93,14 +102,17 @@ fn errors_are_in_the_right_place() {
                 !errors.is_empty() && !errors.iter().any(has_no_place)
             }
         };
-        if !is_right {
-            println!("misplaced: {}", entry.path.display());
+        if entry.line.is_some() {
+            with_line += 1
+        } else {
+            without_line += 1
         }
-        let tally = tallies.entry(entry.verdict).or_default();
-        *tally = (tally.0 + usize::from(is_right), tally.1 + 1);
+        if !is_right {
+            misplaced.push((entry.path, format!("{errors:?}")));
+        }
     }
-    println!("in the right place: {tallies:?}");
-    assert!(tallies.values().all(|(right, all)| right * 100 >= all * 98), "{tallies:?}");
+    assert_exceptions(misplaced, &[FAULTS_IN_SUMMARIES, PLACED_ELSEWHERE].concat());
+    assert_eq!((with_line, without_line), (335, 228));
 }
 
 #[test]
@@ -111,15 +123,14 @@ fn slices_of_valid_modules_are_valid() {
         .into_iter()
         .filter(|entry| entry.verdict == "ok" && !entry.is_container)
         .map(|entry| (entry.path, 1));
-    let (mut judged, mut all) = (0, 0);
+    let mut slices = 0;
     for (path, step) in valid.chain(files_in("large").into_iter().map(|path| (path, 20))) {
         let document = Document::new(&read(&path), Options { llvm: Some(22), ..Options::default() });
         for function in document.items_where(|kind| kind == ItemKind::Define).step_by(step) {
             let verdict = Judge::new(&llvm, &*document, Control::FOREGROUND).item(function.range.start(), &[]).unwrap();
-            (judged, all) = (judged + usize::from(verdict.is_some()), all + 1);
-            assert_eq!(verdict.unwrap_or_default().1, [], "{}", path.display());
+            assert_eq!(verdict.map(|(_, errors)| errors), Some(Vec::new()), "{}", path.display());
+            slices += 1;
         }
     }
-    println!("LLVM could judge {judged} of {all} slices");
-    assert!(judged * 100 >= all * 99);
+    assert_eq!(slices, 16_598);
 }

@@ -223,15 +223,14 @@ fn optimised_programs_with_debug_info_do_the_same_after_passes_on_each_function(
     check_each_function(&["-O1", "-g", "-fno-builtin", "-fno-inline"], 2);
 }
 
-/// `llvm-extract --delete` makes the rest of the program. It cannot take out a function that an alias stands for.
+/// `llvm-extract --delete` makes the rest of the program. It cannot take out `twice`, which an alias stands for.
 #[test]
 #[ignore = "needs LLVM 22 with its programs, clang-22, lld and csmith"]
 fn a_function_that_is_compiled_alone_links_with_the_rest_and_does_the_same() {
     for program in programs(UNOPTIMISED) {
         let (expected, folder) = (behaviour(&program.text), Folder::with(&[("a.ll", &program.text)]));
         for function in headers(&program.text).map(name_in) {
-            let is_aliasee = |line: &str| line.contains(" alias ") && line.ends_with(&format!("@{function}"));
-            if program.text.lines().any(is_aliasee) {
+            if program.name == "helpers.c" && function == "twice" {
                 continue;
             }
             let compile = ["compile", "a.ll", "--llvm", "22", "--function", function, "-O2", "-o", "one.o"];

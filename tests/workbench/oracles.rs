@@ -7,9 +7,10 @@ use ll_ide::workbench::{Purpose, Standalone, function_name, function_named, skim
 use ll_llvm::{Control, Llvm, Verdict};
 use ll_syntax::ItemKind;
 use rayon::prelude::*;
+use serde_json::json;
 
 use crate::client::Client;
-use crate::corpus::{files_in, inputs, manifest, read};
+use crate::corpus::{assert_exceptions, current_producers, files_in, inputs, is_among, manifest, read};
 use crate::support::{BINARY, Folder, check};
 
 const TARGETS: [&str; 5] =
@@ -74,11 +75,15 @@ fn matches_llc(text: &str, target: &str, level: Option<&str>) -> bool {
     let (triple, emit) = (format!("-mtriple={target}"), if target.starts_with("nvptx") { "asm" } else { "obj" });
     let ours = ["compile", "a.ll", "--llvm", "22", "--target", target, "--emit", emit, "-o", "ours"];
     folder.run(&[&ours[..], level.as_slice()].concat()).succeeds();
+    // `compile` takes the extensions that the platform requires, as clang does.
+    let features = if target.starts_with("riscv") { "-mattr=+m,+a,+c,+f,+d" } else { "-mattr=" };
     // As bitcode, since text loses the order of uses, which code generation depends on.
     if let Some(level) = level {
-        folder.run_program("opt-22", &[level, &triple, "-relocation-model=pic", "a.ll", "-o", "a.ll"]).succeeds();
+        folder
+            .run_program("opt-22", &[level, &triple, features, "-relocation-model=pic", "a.ll", "-o", "a.ll"])
+            .succeeds();
     }
-    let theirs = [&triple, "-relocation-model=pic", &format!("-filetype={emit}"), "a.ll", "-o", "theirs"];
+    let theirs = [&triple, features, "-relocation-model=pic", &format!("-filetype={emit}"), "a.ll", "-o", "theirs"];
     folder.run_program("llc-22", &[&theirs[..], level.as_slice()].concat()).succeeds();
     let code = |name| match emit {
         "asm" => String::from_utf8(folder.read(name)).unwrap(),
@@ -109,46 +114,60 @@ fn valid_files() -> Vec<PathBuf> {
     manifest().into_iter().filter(|it| it.verdict == "ok" && !it.is_container).map(|it| it.path).collect()
 }
 
-/// The names of the functions whose module LLVM rejects or warns of, among every `step`th, and how many were tried.
-fn bad_extracts(llvm: &Llvm, path: &Path, step: usize) -> (Vec<String>, usize) {
+/// What has come of extracting the functions of one file.
+#[derive(Default)]
+struct Extracts {
+    count: usize,
+    /// How many of them were made from the skimmed text too.
+    skimmed: usize,
+    /// What LLVM rejects or warns of.
+    faults: Vec<String>,
+}
+
+fn extracts(llvm: &Llvm, path: &Path, step: usize) -> Extracts {
     let text = read(path);
-    let document = Document::new(&text, Options::default());
-    let functions: Vec<_> = document.items_where(|kind| kind == ItemKind::Define).step_by(step).collect();
-    let fault = |function| {
-        let (name, module) =
-            (function_name(&document, function), Standalone::new(&document, function, Purpose::Reproducer));
+    let (document, mut extracts) = (Document::new(&text, Options::default()), Extracts::default());
+    for function in document.items_where(|kind| kind == ItemKind::Define).step_by(step) {
+        let name = function_name(&document, &function);
+        let module = Standalone::new(&document, &function, Purpose::Reproducer);
+        extracts.count += 1;
         // `@0` and `@"0"` have the same name on the command line.
-        if let Some(reached) = skim(&text, &name).filter(|_| function_named(&document, &name) == Ok(*function)) {
+        if function_named(&document, &name) == Ok(function)
+            && let Some(reached) = skim(&text, &name)
+        {
             let reached = Document::new(&reached, Options::default());
             let quick = Standalone::new(&reached, &function_named(&reached, &name).unwrap(), Purpose::Reproducer);
-            if quick.text != module.text {
-                return Some(format!("{}: {name}: skimming changes the result", path.display()));
-            }
+            assert!(quick.text == module.text, "{}: {name}: skimming changes the result", path.display());
+            extracts.skimmed += 1;
         }
-        let fault = match llvm.check(&module.text, Control::FOREGROUND) {
-            Ok(Verdict::Parsed(findings)) if findings.all.is_empty() && !findings.lacks_debug_version => return None,
-            verdict => format!("{verdict:?}"),
-        };
-        let theirs = Folder::with(&[]).run_program("llvm-extract-22", &["-S", "--func", &name, path.to_str()?]);
-        (theirs.status == 0).then(|| format!("{}: {name}: {fault:.300}", path.display()))
-    };
-    (functions.iter().filter_map(fault).collect(), functions.len())
+        match llvm.check(&module.text, Control::FOREGROUND) {
+            Ok(Verdict::Parsed(findings)) if findings.all.is_empty() && !findings.lacks_debug_version => {}
+            verdict => extracts.faults.push(format!("{name}: {verdict:?}")),
+        }
+    }
+    extracts
 }
 
 /// LLVM's library stands in for `llvm-as`, which would take a process for each function.
 #[test]
 #[ignore = "needs the public inputs, and LLVM 22 with its programs"]
-fn llvm_accepts_every_extract_that_llvm_extract_can_do() {
+fn llvm_accepts_every_extract() {
     let llvm = Llvm::start(BINARY.into(), Some("22")).unwrap();
-    let is_current =
-        |path: &PathBuf| path.extension().unwrap() == "ll" && !path.ends_with("llvmlite-constant-expressions.ll");
-    let small = valid_files().into_iter().chain(files_in("producers").into_iter().filter(is_current));
-    let files: Vec<_> =
-        small.map(|path| (path, 1)).chain(files_in("large").into_iter().map(|path| (path, 100))).collect();
-    let (bad, counts): (Vec<_>, Vec<_>) = files.par_iter().map(|(path, step)| bad_extracts(&llvm, path, *step)).unzip();
-    let (bad, count) = (bad.concat(), counts.iter().sum::<usize>());
-    println!("{} of {count} extracted functions are accepted", count - bad.len());
-    assert!(count > 15_000 && bad.is_empty(), "{bad:#?}");
+    let small = valid_files().into_iter().chain(current_producers()).map(|path| (path, 1));
+    let files: Vec<_> = small.chain(files_in("large").into_iter().map(|path| (path, 100))).collect();
+    let results: Vec<_> = files.par_iter().map(|(path, step)| (path, extracts(&llvm, path, *step))).collect();
+
+    let (mut count, mut faults) = (0, Vec::new());
+    for (path, extracts) in results {
+        count += extracts.count;
+        // The corpus is mostly written by hand, and skimming is for what compilers print.
+        if extracts.skimmed < extracts.count && !path.starts_with(inputs().join("corpus")) {
+            faults.push((path, format!("{} of {} are skimmed", extracts.skimmed, extracts.count)));
+        }
+        faults.extend(extracts.faults.into_iter().map(|fault| (path, fault)));
+    }
+    assert_exceptions(faults, &[]);
+    assert_eq!(count, 16_305);
 }
 
 #[test]
@@ -162,8 +181,19 @@ fn llvm_as_accepts_what_the_command_prints() {
     assert_eq!(folder.run_program("llvm-as-22", &["a.ll"]).succeeds().stderr, "");
 }
 
+/// These name no triple, and LLVM stops on their code if the host is not the target that they are written for.
+const FOR_ANOTHER_HOST: &[&str] = &["CodeGen/ARM/print-memb-operand.ll", "CodeGen/RISCV/rvv/vmul-vp-mask.ll"];
+
+const NOT_APPLIED: &[&str] = &[
+    // A `blockaddress` outside the function names one of its blocks.
+    "producers/clang-instrumented.ll",
+    "Transforms/JumpThreading/indirectbr.ll",
+    // LLVM drops the function's debug info.
+    "assignment-tracking/inline/shared-alloca.ll",
+];
+
 #[test]
-#[ignore = "needs the public inputs"]
+#[ignore = "needs the public inputs and LLVM 22"]
 fn optimised_functions_go_back_into_real_modules() {
     let names = [
         "producers/clang-windows-eh.ll",
@@ -172,9 +202,10 @@ fn optimised_functions_go_back_into_real_modules() {
         "producers/zig-own-printer.ll",
         "producers/clang-instrumented.ll",
     ];
-    let files: Vec<_> =
+    let mut files: Vec<_> =
         names.map(|name| inputs().join(name)).into_iter().chain(valid_files().into_iter().step_by(25)).collect();
-    let mut client = Client::with(serde_json::json!({ "general": { "positionEncodings": ["utf-8"] } }), ().into());
+    files.retain(|path| !is_among(path, FOR_ANOTHER_HOST));
+    let mut client = Client::with(json!({ "general": { "positionEncodings": ["utf-8"] } }), json!({ "llvm": "22" }));
     let (mut applied, mut refused) = (0, Vec::new());
     for path in files {
         client.open(&read(&path));
@@ -184,14 +215,16 @@ fn optimised_functions_go_back_into_real_modules() {
         for header in
             headers.map(|it| document.slice(it.name.cover_offset(it.range.start()))).collect::<Vec<_>>().iter().rev()
         {
-            let error = client.apply_passes(header, "default<O2>")["error"].to_string();
-            refused.extend(error.contains("would break").then(|| format!("{}: {header}: {error}", path.display())));
+            if let Some(reason) = client.apply_passes(header, "default<O2>")["error"]["message"].as_str() {
+                refused.push((path.clone(), format!("{header}: {reason}")));
+            }
         }
         if client.version > before {
             applied += client.version - before;
-            assert_eq!(check(&client.text, &[]).status, 0, "{}", path.display());
+            assert_eq!(check(&client.text, &["--llvm", "22"]).status, 0, "{}", path.display());
         }
     }
-    println!("{applied} optimised functions went back into their modules");
-    assert!(applied > 100 && refused.is_empty(), "{refused:#?}");
+    assert!(refused.iter().all(|(_, reason)| !reason.contains("would break")), "{refused:#?}");
+    assert_eq!((applied, refused.len()), (209, 4), "{refused:#?}");
+    assert_exceptions(refused, NOT_APPLIED);
 }

@@ -61,13 +61,8 @@ fn the_programs_give_the_librarys_errors() {
     };
     let (expected, found) = (errors("22"), errors(&path));
     let missed: Vec<_> = expected.iter().filter(|it| !found.contains(it)).collect();
-    println!(
-        "{} of {} errors in {} files are the same from the programs",
-        expected.len() - missed.len(),
-        expected.len(),
-        files.len()
-    );
-    assert!(expected.len() > 50 && missed.is_empty(), "{missed:#?}");
+    assert!(missed.is_empty(), "{missed:#?}");
+    assert_eq!((expected.len(), files.len()), (230, 65));
 }
 
 #[test]

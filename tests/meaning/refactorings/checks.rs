@@ -1,14 +1,12 @@
 //! A test that passes still passes after a refactoring. The real FileCheck decides.
 
-use std::collections::BTreeSet;
-
 use ll_ide::filecheck::variable_at;
 use ll_ide::refactor::Action;
 use ll_syntax::{Kind, TextSize};
 use rayon::prelude::*;
 
 use super::{document, offset_of, places_of, refactored, renamed};
-use crate::corpus::{is_accepted, manifest, read};
+use crate::corpus::{assert_exceptions, is_accepted, manifest, read};
 use crate::meaning::case;
 use crate::support::Folder;
 
@@ -118,20 +116,16 @@ fn llvms_tests_still_pass() {
     let sample = tests.par_iter().enumerate().step_by(7);
     let outcomes: Vec<_> = sample.map(|(seed, (test, path))| (path, outcomes_of(test, seed as u64))).collect();
 
-    let (mut passed, mut refused, mut failed) = (0, 0, BTreeSet::new());
+    let (mut passed, mut refused, mut failures) = (0, 0, Vec::new());
     for (path, outcomes) in outcomes {
         for outcome in outcomes {
             match outcome {
                 Outcome::Passes => passed += 1,
                 Outcome::Refused => refused += 1,
-                Outcome::Fails(message) => {
-                    println!("{}: {message}", path.display());
-                    failed.insert(path.file_name().unwrap().to_str().unwrap());
-                }
+                Outcome::Fails(message) => failures.push((path, message)),
             }
         }
     }
-    println!("{passed} refactored tests pass, {refused} refactorings are refused, and {} tests fail", failed.len());
-    assert_eq!(failed, EXCEPTIONS.iter().copied().collect());
-    assert!(refused < passed / 20);
+    assert_eq!((passed, failures.len(), refused), (530, 1, 9), "{failures:#?}");
+    assert_exceptions(failures, EXCEPTIONS);
 }

@@ -4,7 +4,7 @@ use ll_ide::refactor::Action;
 use rayon::prelude::*;
 
 use super::refactored;
-use crate::corpus::{is_accepted, manifest, read};
+use crate::corpus::{CRASHES_WHEN_STRIPPED, assert_exceptions, first_difference, is_accepted, manifest, read};
 use crate::meaning::case;
 use crate::meaning::programs::{UNOPTIMISED, programs};
 use crate::support::{Folder, Output};
@@ -23,8 +23,7 @@ fn difference(text: &str) -> Option<String> {
     if theirs.stdout.contains("!DICompileUnit(") {
         return (!ours.stdout.contains("!llvm.dbg.cu = ")).then(|| "a compile unit is not listed".to_owned());
     }
-    let mut pairs = ours.stdout.lines().chain(["the end"]).zip(theirs.stdout.lines().chain(["the end"]));
-    pairs.find(|(ours, theirs)| ours != theirs).map(|(ours, theirs)| format!("\n ours: {ours}\n LLVM: {theirs}"))
+    first_difference(&ours.stdout, &theirs.stdout)
 }
 
 #[test]
@@ -49,12 +48,7 @@ fn the_corpus_is_stripped_as_by_opt() {
     let valid = manifest().into_iter().filter(|it| is_accepted(&it.verdict) && !it.is_container);
     let mut files: Vec<_> = valid.map(|it| (read(&it.path), it.path)).collect();
     files.retain(|(text, _)| text.contains("!DICompileUnit("));
-    let is_stripped_by_llvm = |text: &str| opt(text, &["-strip-debug"]).status == 0;
-    let failure = |(text, path): &(String, std::path::PathBuf)| {
-        let difference = difference(text)?;
-        is_stripped_by_llvm(text).then(|| format!("{}: {difference:.400}", path.display()))
-    };
-    let failures: Vec<_> = files.par_iter().filter_map(failure).collect();
-    println!("{} files with debug info", files.len());
-    assert!(failures.is_empty() && files.len() > 100, "{}", failures.join("\n"));
+    let failures: Vec<_> = files.par_iter().filter_map(|(text, path)| Some((path, difference(text)?))).collect();
+    assert_exceptions(failures, CRASHES_WHEN_STRIPPED);
+    assert_eq!(files.len(), 443);
 }

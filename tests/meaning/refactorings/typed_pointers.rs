@@ -39,8 +39,7 @@ fn llvm_14s_modules_keep_their_types() {
         Some(if is_same && !has_star { Ok(()) } else { Err(format!("{}: {:.300}", entry.path.display(), ours.stderr)) })
     };
     let outcomes: Vec<_> = files.par_iter().filter_map(compare).collect();
-    println!("{} of {} modules compared", outcomes.len(), files.len());
     let failures: Vec<_> = outcomes.iter().filter_map(|it| it.clone().err()).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert_eq!(outcomes.len(), 150);
+    assert_eq!((outcomes.len(), files.len()), (150, 161));
 }

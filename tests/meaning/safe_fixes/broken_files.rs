@@ -152,8 +152,7 @@ done:
   ret i32 %3
 }
 ";
-    let changed = assert_nothing_is_lost(&vec![text; 150], &[]);
-    assert!(changed > 140, "{changed}");
+    assert_eq!(assert_nothing_is_lost(&vec![text; 150], &["--llvm", "23"]), 150);
 }
 
 #[test]
@@ -163,6 +162,5 @@ fn broken_corpus_files_lose_nothing() {
     let texts: Vec<_> =
         valid.map(|entry| corpus::read(&entry.path)).filter(|text| text.len() < 8000).step_by(2).collect();
     let changed = assert_nothing_is_lost(&texts, &["--llvm", "22"]);
-    println!("--fix has changed {changed} of {} files", texts.len());
-    assert!(changed > texts.len() / 3);
+    assert_eq!((changed, texts.len()), (876, 1453));
 }
