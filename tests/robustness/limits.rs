@@ -7,8 +7,9 @@ use crate::client::Client;
 use crate::support::{BINARY, Folder, Output};
 
 /// Processor time does not depend on how busy the machine is. The cap on data counts what is only reserved, too.
-fn capped(folder: &Folder, arguments: &[&str]) -> Output {
-    let caps = ["-c", "ulimit -t 30; ulimit -d 1500000; exec \"$0\" \"$@\"", BINARY];
+/// The time that was taken is left in the file `times`.
+pub fn capped(folder: &Folder, arguments: &[&str]) -> Output {
+    let caps = ["-c", "ulimit -t 90; ulimit -d 1500000; \"$0\" \"$@\"; status=$?; times >times; exit $status", BINARY];
     folder.run_program("sh", &[&caps, arguments].concat())
 }
 
@@ -62,44 +63,14 @@ fn the_first_thousand_of_many_verifier_messages_are_each_in_their_place() {
     assert_eq!(capped(&folder, &["check", "--format", "json", "a.ll"]).findings(), expected.collect::<Vec<_>>());
 }
 
-/// In a debug build, each would take minutes if some step were quadratic, or exponential.
+/// Each type and node holds the one before it twice, so a walk that did not remember them would never end.
 #[test]
-fn repetition_costs_no_more_than_its_size() {
-    let times = |text: &str| text.repeat(5000);
-    let body = |lines: String| format!("define void @f() {{\n{lines}  ret void\n}}\n");
+fn doubling_is_not_followed() {
     let doubling = |n: u32| format!("%t{} = type {{ %t{n}, %t{n} }}\n!{} = !{{!{n}, !{n}}}\n", n + 1, n + 1);
-    for (text, status) in [
-        (times("/* \n"), 1),
-        (times("@g = global i8 0\n"), 1),
-        (times("define void @f() {\n"), 1),
-        (body(times("  %1 = add i8 %1, 1\n")), 1),
-        (body(times("  %a = add i8 %b, 1\n")), 1),
-        (body(times("  ret void\n")), 0),
-        (
-            format!(
-                "%t0 = type {{ i8 }}\n!0 = !{{}}\n{}@g = external global %t200",
-                (0..200).map(doubling).collect::<String>()
-            ),
-            0,
-        ),
-    ] {
-        let folder = Folder::with(&[("a.ll", &text)]);
-        for command in [&["inspect"][..], &["check", "--fix", "--format", "short"]] {
-            let output = capped(&folder, &[command, &["--llvm", "none", "a.ll"]].concat());
-            assert_eq!(output.status, status, "{command:?} {text:.60}: {:.300}", output.stderr);
-        }
-    }
-}
-
-#[test]
-fn thousands_of_fixes_cost_no_more_than_their_number() {
-    let lines = |line: fn(u32) -> String| (0..3000).map(line).collect::<String>();
-    let body = |lines: String| format!("define void @f(ptr %p) {{\n{lines}  ret void\n}}\n");
-    for text in [
-        body(lines(|n| format!("  store i64 and (i64 ptrtoint (ptr @f to i64), i64 {n}), ptr %p\n"))),
-        body(lines(|n| format!("  %v{n} = load i8* %p\n"))),
-        lines(|n| format!("declare void @f{n}()\ndeclare void @f{n}()\n")),
-    ] {
-        capped(&Folder::with(&[("a.ll", &text)]), &["check", "--fix", "--format", "short", "a.ll"]).succeeds();
+    let chain: String = (0..200).map(doubling).collect();
+    let folder =
+        Folder::with(&[("a.ll", &format!("%t0 = type {{ i8 }}\n!0 = !{{}}\n{chain}@g = external global %t200"))]);
+    for command in [&["inspect"][..], &["check", "--fix"]] {
+        capped(&folder, &[command, &["--llvm", "none", "a.ll"]].concat()).succeeds();
     }
 }
