@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use ll_analysis::{Document, Options};
-use ll_analyzer::judge::Judge;
+use ll_driver::judge::Judge;
 use ll_llvm::{Control, Llvm};
 use ll_syntax::ItemKind;
 use serde_json::Value;

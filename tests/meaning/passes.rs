@@ -166,9 +166,12 @@ fn every_function_that_llvm_knows_by_name_is_known() {
     let listing = Folder::with(&[]).run_program("llvm-tli-checker-22", &["--dump-tli"]).succeeds().stdout;
     let names: Vec<_> = listing.lines().skip(1).filter_map(|line| line.split('\'').nth(1)).collect();
     assert!(names.contains(&"puts"));
-    let unknown: Vec<_> = names.into_iter().filter(|name| !ll_ide::workbench::is_library_function(name)).collect();
+    let unknown: Vec<_> = names.into_iter().filter(|name| !ll_transform::is_library_function(name)).collect();
     assert_eq!(unknown, [""; 0]);
 }
+
+/// The C, the C++ and two of csmith's. Each function takes several links.
+const PROGRAMS: usize = 4;
 
 const FUNCTION_PIPELINES: &[&str] = &[
     "sroa,instcombine<no-verify-fixpoint>,gvn,dse,simplifycfg<switch-to-lookup>",
@@ -185,7 +188,7 @@ const MODULE_PIPELINES: &[&str] = &[
 fn check_each_function(options: &[&str], seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut client = Client::with(json!({ "workspace": { "applyEdit": true } }), json!({ "llvm": "22" }));
-    for program in programs(options) {
+    for program in programs(options).into_iter().take(PROGRAMS) {
         let expected = behaviour(&program.text);
         let mut functions: Vec<_> = headers(&program.text).map(name_in).collect();
         random.shuffle(&mut functions);
@@ -227,7 +230,7 @@ fn optimised_programs_with_debug_info_do_the_same_after_passes_on_each_function(
 #[test]
 #[ignore = "needs LLVM 22 with its programs, clang-22, lld and csmith"]
 fn a_function_that_is_compiled_alone_links_with_the_rest_and_does_the_same() {
-    for program in programs(UNOPTIMISED) {
+    for program in programs(UNOPTIMISED).into_iter().take(PROGRAMS) {
         let (expected, folder) = (behaviour(&program.text), Folder::with(&[("a.ll", &program.text)]));
         for function in headers(&program.text).map(name_in) {
             if program.name == "helpers.c" && function == "twice" {

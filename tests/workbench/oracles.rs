@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use ll_analysis::{Document, Options};
-use ll_ide::workbench::{Purpose, Standalone, function_name, function_named, skim};
+use ll_ide::workbench::{function_name, function_named};
 use ll_llvm::{Control, Llvm, Verdict};
 use ll_syntax::ItemKind;
+use ll_transform::{Purpose, Standalone, skim};
 use rayon::prelude::*;
 use serde_json::json;
 
