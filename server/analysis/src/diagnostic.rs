@@ -120,6 +120,16 @@ pub struct Diagnostic {
     pub related: Vec<Related>,
     /// The fixes that were at hand when the fault was found. Costly ones are made on request.
     pub fixes: Vec<Fix>,
+    /// Set where one code has several causes, and a fix is for only one of them.
+    pub cause: Option<Cause>,
+}
+
+/// What the chosen LLVM is too old for, in a [`Code::LlvmVersion`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    NumberingGap,
+    /// Both `ptr` and typed pointers in one module.
+    MixedPointers,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -179,7 +189,15 @@ impl Fix {
 
 impl Diagnostic {
     pub fn new(code: Code, range: TextRange, message: impl Into<String>) -> Self {
-        Diagnostic { code, range, message: message.into(), note: None, related: Vec::new(), fixes: Vec::new() }
+        Diagnostic {
+            code,
+            range,
+            message: message.into(),
+            note: None,
+            related: Vec::new(),
+            fixes: Vec::new(),
+            cause: None,
+        }
     }
 
     pub fn severity(&self) -> Severity {

@@ -12,13 +12,13 @@ use crate::ty::Type;
 /// A statement at its place in the document. Its own ranges, and those of its uses, are relative to its chunk: adding
 /// `shift` makes them the document's.
 #[derive(Clone, Copy)]
-pub struct Placed<'a> {
+pub struct PlacedStatement<'a> {
     pub statement: &'a Statement,
     pub uses: &'a [Use],
     pub shift: TextSize,
 }
 
-impl Placed<'_> {
+impl PlacedStatement<'_> {
     pub fn range(&self) -> TextRange {
         self.statement.range + self.shift
     }
@@ -80,7 +80,7 @@ pub(crate) enum Clash {
 
 pub struct Function<'a> {
     pub(crate) parts: Vec<(TextSize, &'a FunctionPart)>,
-    pub statements: Vec<Placed<'a>>,
+    pub statements: Vec<PlacedStatement<'a>>,
     pub locals: Vec<Local>,
     pub blocks: Vec<Block>,
     pub(crate) clashes: Vec<Clash>,
@@ -92,7 +92,7 @@ impl<'a> Function<'a> {
     pub(crate) fn new(db: &dyn Db, parts: Vec<(TextSize, &'a FunctionPart)>) -> Self {
         let mut statements = Vec::with_capacity(parts.iter().map(|(_, part)| part.statements().len()).sum());
         for &(shift, part) in &parts {
-            statements.extend(part.statements().map(|(statement, uses)| Placed { statement, uses, shift }));
+            statements.extend(part.statements().map(|(statement, uses)| PlacedStatement { statement, uses, shift }));
         }
         let mut function = Function {
             parts,
@@ -134,7 +134,7 @@ impl<'a> Function<'a> {
             self.define(index, statement.name.clone(), LocalKind::Result);
         }
         // A broken line that more code follows was hardly meant as a terminator.
-        let is_followed = self.statements.get(index + 1).is_some_and(Placed::is_code);
+        let is_followed = self.statements.get(index + 1).is_some_and(PlacedStatement::is_code);
         let is_terminator =
             self.statements[index].opcode().is_some_and(Opcode::is_terminator) && !(statement.is_broken && is_followed);
         if let Some(block) = self.blocks.last_mut() {
@@ -197,7 +197,8 @@ impl<'a> Function<'a> {
 
     /// The first broken line that may have been meant to take numbers. From there on, hidden numbers are guesses.
     pub(crate) fn numbers_in_doubt_from(&self) -> Option<usize> {
-        let may_take_a_number = |it: &Placed| it.statement.is_broken && (it.statement.name.is_none() || !it.is_code());
+        let may_take_a_number =
+            |it: &PlacedStatement| it.statement.is_broken && (it.statement.name.is_none() || !it.is_code());
         let is_header_broken = self.header().is_none_or(|header| header.is_broken);
         if is_header_broken { Some(0) } else { self.statements.iter().position(may_take_a_number) }
     }

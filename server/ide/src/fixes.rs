@@ -22,10 +22,6 @@ pub use safe::{SafeFixes, safe_edits};
 
 use self::trial::Attempt;
 
-/// The messages of two `llvm-version` diagnostics start with these, and each has a fix of its own.
-pub const NUMBERING_GAP: &str = "a gap in the numbering";
-pub const MIXED_POINTERS: &str = "a mix of `ptr` and typed pointers";
-
 type Provider = fn(&Snapshot, &Diagnostic) -> Option<Fix>;
 
 /// Those whose fixes are never safe.

@@ -4,7 +4,7 @@ use ll_syntax::Name;
 
 use crate::cfg::{Cfg, Point};
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
-use crate::function::{Function, Local, LocalKind, Placed};
+use crate::function::{Function, Local, LocalKind, PlacedStatement};
 use crate::statement::{Role, Use};
 
 /// Finding a path costs as much as the function, so only the first few faults get one.
@@ -54,7 +54,7 @@ pub(super) fn check(function: &Function, cfg: &Cfg, diagnostics: &mut Vec<Diagno
 struct Fault<'a> {
     function: &'a Function<'a>,
     cfg: &'a Cfg,
-    user: &'a Placed<'a>,
+    user: &'a PlacedStatement<'a>,
     used: &'a Use,
     local: &'a Local,
     block: usize,

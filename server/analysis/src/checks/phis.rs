@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::cfg::Cfg;
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix, count};
-use crate::function::{Function, LocalKind, Placed};
+use crate::function::{Function, LocalKind, PlacedStatement};
 use crate::statement::Role;
 
 pub(super) fn check(function: &Function, cfg: &Cfg, diagnostics: &mut Vec<Diagnostic>) {
@@ -28,7 +28,7 @@ pub(super) fn check(function: &Function, cfg: &Cfg, diagnostics: &mut Vec<Diagno
     }
 }
 
-fn misplaced(phi: &Placed, other: &Placed) -> Diagnostic {
+fn misplaced(phi: &PlacedStatement, other: &PlacedStatement) -> Diagnostic {
     Diagnostic::new(Code::PhiPosition, phi.focus(), "a phi must come before all other instructions of its block")
         .related(other.focus(), "this instruction comes first")
 }
@@ -39,7 +39,7 @@ struct Entry {
     whole: TextRange,
 }
 
-fn entries(function: &Function, cfg: &Cfg, block: usize, phi: &Placed) -> Option<Diagnostic> {
+fn entries(function: &Function, cfg: &Cfg, block: usize, phi: &PlacedStatement) -> Option<Diagnostic> {
     let mut entries = Vec::new();
     for used in phi.uses {
         let (Role::IncomingBlock, Some(entry)) = (used.role, used.written) else { continue };

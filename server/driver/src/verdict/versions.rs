@@ -1,7 +1,6 @@
 //! Explains a parse error that is due to syntax too new or too old for the chosen LLVM.
 
-use ll_analysis::{Code, Diagnostic, Edit, Fix, Snapshot, is_new_float_form};
-use ll_ide::fixes::{MIXED_POINTERS, NUMBERING_GAP};
+use ll_analysis::{Cause, Code, Diagnostic, Edit, Fix, Snapshot, is_new_float_form};
 use ll_syntax::{Attribute, Element, Keyword, Kind, Node, Opcode, TextRange, TextSize, Token, Versions, Word, ast};
 
 use super::Installed;
@@ -11,6 +10,7 @@ struct Feature {
     range: TextRange,
     name: String,
     versions: Versions,
+    cause: Option<Cause>,
 }
 
 /// `offset` is where LLVM stopped, and `token` the token there.
@@ -23,13 +23,17 @@ pub(super) fn explain(
 ) -> Option<Diagnostic> {
     let llvm = snapshot.llvm()?;
     let tree = snapshot.tree_at(offset);
-    let feature =
-        |name: &str, first| Some(Feature { range: token, name: name.to_owned(), versions: Versions::since(first) });
+    let feature = |name: &str, first, cause| {
+        Some(Feature { range: token, name: name.to_owned(), versions: Versions::since(first), cause })
+    };
     let at_token = match (tree.root().descend(offset), message.split_once(" expected to be numbered")) {
-        (Some((_, token)), _) if token.text().starts_with("/*") => feature("a `/* */` comment", 20),
-        (Some((_, token)), _) if token.text() == "ptr" && llvm == 15 => feature(MIXED_POINTERS, 16),
+        (Some((_, token)), _) if token.text().starts_with("/*") => feature("a `/* */` comment", 20, None),
+        (Some((_, token)), _) if token.text() == "ptr" && llvm == 15 => {
+            feature("a mix of `ptr` and typed pointers", 16, Some(Cause::MixedPointers))
+        }
         (_, Some((what, _))) if !message.contains("or greater") => {
-            feature(NUMBERING_GAP, if what.contains("variable") || what.contains("function") { 19 } else { 18 })
+            let first = if what.contains("variable") || what.contains("function") { 19 } else { 18 };
+            feature("a gap in the numbering", first, Some(Cause::NumberingGap))
         }
         _ => None,
     };
@@ -44,9 +48,11 @@ pub(super) fn explain(
                 && it.range.end() >= near.start()
         })
     };
-    let Feature { range, name, versions } = at_token.filter(|it| !it.versions.contains(llvm)).or_else(in_statement)?;
+    let Feature { range, name, versions, cause } =
+        at_token.filter(|it| !it.versions.contains(llvm)).or_else(in_statement)?;
     let age = if llvm < versions.first { "new" } else { "old" };
-    let diagnostic = Diagnostic::new(Code::LlvmVersion, range, format!("{name} is too {age} for LLVM {llvm}"));
+    let message = format!("{name} is too {age} for LLVM {llvm}");
+    let diagnostic = Diagnostic { cause, ..Diagnostic::new(Code::LlvmVersion, range, message) };
     let fix = tree.statement_at(offset).and_then(remove_use_list_order);
     Some(diagnostic.note(format!("it needs {versions}. {}", advice(snapshot, versions, installed))).fix(fix))
 }
@@ -116,13 +122,13 @@ fn feature(parent: Node, token: Token) -> Option<Feature> {
         }
         _ => return None,
     };
-    Some(Feature { range: token.range(), name, versions })
+    Some(Feature { range: token.range(), name, versions, cause: None })
 }
 
 fn debug_field(node: Node, field: Node) -> Option<Feature> {
     let (class, name) = (ast::MetadataNode::cast(node)?.class()?.text(), field.token(Kind::FieldName)?);
     let versions = Versions::of_debug_field(&class[1..], name.text());
-    Some(Feature { range: name.range(), name: format!("`{}` in `{class}`", name.text()), versions })
+    Some(Feature { range: name.range(), name: format!("`{}` in `{class}`", name.text()), versions, cause: None })
 }
 
 /// The order of uses does not change what a program means.

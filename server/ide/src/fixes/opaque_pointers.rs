@@ -4,7 +4,7 @@
 mod intrinsic_names;
 mod needed_types;
 
-use ll_analysis::{Code, Diagnostic, Edit, Fix, Snapshot, Type};
+use ll_analysis::{Cause, Diagnostic, Edit, Fix, Snapshot, Type};
 use ll_syntax::{Element, Keyword, Kind, Node, TextRange, TextSize};
 
 use self::needed_types::NeededTypes;
@@ -12,8 +12,7 @@ use crate::refactor::keeping_comments;
 
 /// LLVM 15 takes either kind of pointer, but not both in one module.
 pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
-    let is_mix = diagnostic.code == Code::LlvmVersion && diagnostic.message.starts_with(super::MIXED_POINTERS);
-    is_mix.then(|| convert(snapshot))
+    (diagnostic.cause == Some(Cause::MixedPointers)).then(|| convert(snapshot))
 }
 
 /// Later versions read typed pointers as `ptr` and say nothing, so the fix is also offered on any of them.

@@ -1,10 +1,9 @@
 //! Numbers a function's unnamed values and blocks in order again.
 
-use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
+use ll_analysis::{Cause, Code, Diagnostic, Fix, Snapshot};
 
 pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
-    let is_gap = diagnostic.code == Code::LlvmVersion && diagnostic.message.starts_with(super::NUMBERING_GAP);
-    if diagnostic.code != Code::Misnumbered && !is_gap {
+    if diagnostic.code != Code::Misnumbered && diagnostic.cause != Some(Cause::NumberingGap) {
         return None;
     }
     let item = snapshot.item_at(diagnostic.range.start())?;

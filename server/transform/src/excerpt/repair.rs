@@ -1,7 +1,7 @@
 //! LLVM's parser stops at its first error. Putting a stand-in in the place of each fault lets it find the next one,
 //! and lets the verifier see everything else.
 
-use ll_analysis::{Code, Diagnostic, Function, GlobalKind, LocalKind, Placed, PlacedItem, Snapshot, Type};
+use ll_analysis::{Code, Diagnostic, Function, GlobalKind, LocalKind, PlacedItem, PlacedStatement, Snapshot, Type};
 use ll_syntax::{ItemKind, Kind, Name, Namespace, Opcode, Symbol, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
@@ -236,6 +236,6 @@ fn adjacent_calls(function: &Function, index: usize) -> Vec<TextRange> {
         let uses_result = |user: &usize| function.statements[*user].uses.iter().any(|it| it.name == result.name);
         adjacent.extend((0..function.statements.len()).filter(uses_result));
     }
-    let is_call = |placed: &&Placed| matches!(placed.opcode(), Some(Opcode::Call | Opcode::Invoke));
+    let is_call = |placed: &&PlacedStatement| matches!(placed.opcode(), Some(Opcode::Call | Opcode::Invoke));
     adjacent.into_iter().map(|index| &function.statements[index]).filter(is_call).map(|it| it.range()).collect()
 }

@@ -1,7 +1,7 @@
 //! Some verifier messages name nothing. Their cause is found by bisection: the first suspect that, with all later
 //! ones replaced by stand-ins, still makes the verifier say it.
 
-use ll_analysis::{Metadata, Placed, PlacedItem, Snapshot};
+use ll_analysis::{Metadata, PlacedItem, PlacedStatement, Snapshot};
 use ll_syntax::{ItemKind, Name, Opcode, TextRange};
 
 use super::Draft;
@@ -101,7 +101,7 @@ impl Suspect {
             return Vec::new();
         }
         let instructions = snapshot.with_function(&self.item, |function| {
-            let instruction = |(index, placed): (usize, &Placed)| {
+            let instruction = |(index, placed): (usize, &PlacedStatement)| {
                 let opcode = placed.opcode()?;
                 let stand_in = match opcode.is_terminator() {
                     true => stand_in::terminator(function, index),

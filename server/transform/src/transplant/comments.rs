@@ -24,7 +24,9 @@ enum Position {
 /// `new_text` is the function as LLVM prints it, with each statement at the start of a line.
 pub(super) fn carry_over(snapshot: &Snapshot, function: &PlacedItem, new_text: &str) -> String {
     let (old_tree, new_tree) = (snapshot.parse_alone(function.range), ll_syntax::parse(new_text));
-    let comments = own_comments(old_tree.root());
+    let mut comments = snapshot.comments_in(function.range);
+    // LLVM writes its own anew.
+    comments.retain(|comment| !comment.is_from_llvm);
     if comments.is_empty() {
         return new_text.to_owned();
     }
@@ -36,18 +38,19 @@ pub(super) fn carry_over(snapshot: &Snapshot, function: &PlacedItem, new_text: &
 
     let mut insertions = Vec::new();
     for comment in comments {
-        let line = ll_analysis::line_range(snapshot.text(), comment.range().start());
-        let before = snapshot.slice(TextRange::new(line.start(), comment.range().start()));
+        let (start, text) = (comment.range.start(), snapshot.slice(comment.range));
+        let line = ll_analysis::line_range(snapshot.text(), start);
+        let before = snapshot.slice(TextRange::new(line.start(), start));
         let is_alone = before.trim().is_empty();
-        let own_line = format!("{}{}\n", if is_alone { &before } else { "  " }, comment.text());
-        let next = old.partition_point(|statement| statement.range().end() <= comment.range().start());
-        let is_inside = old.get(next).is_some_and(|statement| statement.range().contains(comment.range().start()));
+        let own_line = format!("{}{text}\n", if is_alone { &before } else { "  " });
+        let next = old.partition_point(|statement| statement.range().end() <= start);
+        let is_inside = old.get(next).is_some_and(|statement| statement.range().contains(start));
         insertions.push(match next.checked_sub(1).map(|previous| positions[previous]) {
             None if !is_inside => (start_of(0), own_line),
             Some(Position::Same(index)) if !is_alone && !is_inside => {
                 let end = usize::from(new[index].range().end());
                 match new_text[end..].starts_with('\n') {
-                    true => (end, format!(" {}", comment.text())),
+                    true => (end, format!(" {text}")),
                     // The line has LLVM's list of predecessors.
                     false => (start_of(index + 1), own_line),
                 }
@@ -63,24 +66,6 @@ pub(super) fn carry_over(snapshot: &Snapshot, function: &PlacedItem, new_text: &
     let mut edits: Vec<_> = insertions.into_iter().map(edit).collect();
     edits.sort_by_key(|edit| edit.range.start());
     crate::apply(new_text, &edits)
-}
-
-/// Those that LLVM has not written. It writes its own anew.
-fn own_comments(root: Node) -> Vec<Token> {
-    let mut comments = Vec::new();
-    root.walk(&mut |element| {
-        comments.extend(element.token().filter(|it| it.kind() == Kind::Comment && !is_from_llvm(it.text())));
-        true
-    });
-    comments
-}
-
-fn is_from_llvm(comment: &str) -> bool {
-    let comment = comment.trim_end();
-    match comment.strip_prefix("; preds = ") {
-        Some(list) => list.split(", ").all(|block| block.starts_with("%\"") || !block.contains(' ')),
-        None => comment == "; No predecessors!",
-    }
 }
 
 fn statements(root: Node) -> Vec<Node> {
