@@ -12,7 +12,6 @@ mod output;
 use std::process::ExitCode;
 
 use ll_driver::STACK_SIZE;
-pub use ll_driver::judge;
 
 /// Also takes the place of `malloc`, which makes LLVM faster in the worker.
 #[global_allocator]

@@ -9,7 +9,6 @@ use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextSize, unescape};
 
 pub use assembly::{Listing, instructions_by_position};
 pub use graph::{Block, Edge, Graph};
-pub use ll_transform::{Purpose, Standalone, is_library_function, skim};
 
 /// The definition whose lines hold an offset.
 pub fn function_at(snapshot: &Snapshot, offset: TextSize) -> Option<PlacedItem> {

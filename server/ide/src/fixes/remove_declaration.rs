@@ -32,13 +32,20 @@ impl Claims {
     /// There are none if it did not parse.
     fn of(snapshot: &Snapshot, item: &PlacedItem) -> Option<Claims> {
         let global = snapshot.global(item)?;
-        let tree = snapshot.tree_at(item.range.start());
-        let header = tree.statement_at(item.range.start())?;
-        let whole = tree.root().nodes().find(|node| node.range().contains_range(header.range()))?;
-        if header.is_broken() || (item.kind != ItemKind::Define && whole.is_broken()) {
+        let text = match item.kind {
+            ItemKind::Define => {
+                format!("{} {{}}", snapshot.slice(TextRange::at(item.range.start(), global.header_length)))
+            }
+            _ => snapshot.slice(item.range).into_owned(),
+        };
+        #[expect(clippy::disallowed_methods, reason = "searching the chunk's tree for each of its repeats is slow")]
+        let parse = ll_syntax::parse(&text);
+        let whole = parse.root().nodes().next()?;
+        let header = ast::Function::cast(whole).and_then(ast::Function::header).map_or(whole, |header| *header);
+        if whole.is_broken() || header.is_broken() {
             return None;
         }
-        let range = header.range();
+        let range = header.range() + item.range.start();
         Some(Claims { is_declaration: global.is_declaration, range, tokens: significant_tokens(header) })
     }
 }
