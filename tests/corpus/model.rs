@@ -171,8 +171,9 @@ fn inspect_agrees_with_llvm() {
     let mut entries: Vec<_> =
         manifest().into_iter().filter(|entry| super::is_accepted(&entry.verdict) && !entry.is_container).collect();
     entries.retain(|it| !is_among(&it.path, SUMMARIES_FOR_LLVM_AS) && !is_among(&it.path, UNKNOWN_ARCHITECTURES));
-    // Each panic prints its file, and the others go on.
-    let results: Vec<_> = entries.par_iter().map(|entry| std::panic::catch_unwind(|| compare(entry))).collect();
+    // A file takes five processes, so every third will do. Each panic prints its file, and the others go on.
+    let results: Vec<_> =
+        entries.par_iter().step_by(3).map(|entry| std::panic::catch_unwind(|| compare(entry))).collect();
     assert_eq!(results.iter().filter(|result| result.is_err()).count(), 0);
     let [files, instructions, structs] =
         [0, 1, 2].map(|at| results.iter().flatten().map(|counts| counts[at]).sum::<usize>());

@@ -12,10 +12,7 @@ use ll_syntax::{Kind, TextSize};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use super::{
-    CRASHES_WHEN_STRIPPED, Entry, SUMMARIES_FOR_LLVM_AS, assert_exceptions, first_difference, is_accepted, manifest,
-    read,
-};
+use super::{Entry, SUMMARIES_FOR_LLVM_AS, assert_exceptions, first_difference, is_accepted, manifest, read};
 use crate::support::{BINARY, Folder, output};
 
 pub fn llvm() -> Llvm {
@@ -121,7 +118,7 @@ fn llvm_accepts_every_result() {
         changed.filter_map(failure).collect::<Vec<_>>()
     };
     let failures: Vec<_> = valid_files(&llvm).par_iter().enumerate().flat_map(refactor).collect();
-    assert_exceptions(failures, CRASHES_WHEN_STRIPPED);
+    assert_exceptions(failures, &[]);
     assert_eq!(count.into_inner(), 41_839);
 }
 
