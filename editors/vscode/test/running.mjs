@@ -50,9 +50,19 @@ export function testRunning(code) {
     await code.editor("echo.ll").click();
     await code.press("Control+Home");
     for (const stop of [() => code.command("LLVM IR: Stop Program"), () => code.press("Control+c")]) {
-      await code.page.locator(".codelens-decoration a:visible", { hasText: "Run" }).click();
       let text;
-      await until("a new run", async () => /waiting:\d+\s*$/.test((text = await output())));
+      let lastClick = 0;
+      await until(
+        () => `a new run, after: ${text}`,
+        async () => {
+          // VS Code redraws its lenses after a scroll or an edit, and a click may be lost then.
+          if (Date.now() - lastClick > 15_000) {
+            await code.page.locator(".codelens-decoration a:visible", { hasText: "Run" }).click();
+            lastClick = Date.now();
+          }
+          return /waiting:\d+\s*$/.test((text = await output()));
+        },
+      );
       const program = text.match(/waiting:(\d+)/)[1];
       assert.ok(isAlive(program));
       await stop();
