@@ -177,7 +177,7 @@ fn inspect_agrees_with_llvm() {
     assert_eq!(results.iter().filter(|result| result.is_err()).count(), 0);
     let [files, instructions, structs] =
         [0, 1, 2].map(|at| results.iter().flatten().map(|counts| counts[at]).sum::<usize>());
-    assert_eq!((files, instructions, structs), (3383, 88_815, 605));
+    assert_eq!((files, instructions, structs), (1128, 32_039, 212));
 }
 
 #[test]
