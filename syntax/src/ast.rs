@@ -99,6 +99,11 @@ impl<'a> Node<'a> {
         self.nodes().filter_map(Attachment::cast)
     }
 
+    /// Those of a debug record.
+    pub fn record_arguments(self) -> impl Iterator<Item = Element<'a>> {
+        self.children().filter(|it| it.node().is_some() || it.kind() == Kind::MetadataId)
+    }
+
     pub fn has_keyword(self, keyword: Keyword) -> bool {
         self.tokens().any(|token| token.text() == keyword.text())
     }
@@ -177,18 +182,8 @@ impl<'a> Operation<'a> {
         self.tokens().filter(|token| token.kind() == Kind::Flag)
     }
 
-    /// The field numbers of `extractvalue` and `insertvalue`.
-    pub fn indices(self) -> impl Iterator<Item = Token<'a>> {
-        self.tokens().filter(|token| token.kind() == Kind::Int)
-    }
-
     pub fn arguments(self) -> Option<Node<'a>> {
         self.node(Kind::ArgList)
-    }
-
-    /// The `[ value, block ]` entries of a phi.
-    pub fn incoming(self) -> impl Iterator<Item = Node<'a>> {
-        self.nodes().filter(|node| node.kind() == Kind::Incoming)
     }
 }
 

@@ -140,6 +140,10 @@ impl Symbol {
         Symbol { namespace, name }
     }
 
+    pub fn global(name: &Name) -> Symbol {
+        Symbol::new(Namespace::Global, name.clone())
+    }
+
     pub fn named(namespace: Namespace, name: &str) -> Symbol {
         Symbol::new(namespace, Name::Text(name.into()))
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::Bench;
 use crate::module::{Module, pick};
-use crate::table::{Table, Target, percentile, sample};
+use crate::table::{Table, Target, Times, sample};
 
 const RUNS: usize = 5;
 /// Without this row, `llc` is not run at all.
@@ -24,12 +24,12 @@ pub struct Baseline {
 impl Baseline {
     pub fn of(bench: &Bench, path: &Path) -> Result<Baseline> {
         let mut is_valid = None;
-        let times = sample(RUNS, 2 * bench.time_for_a_row(), |_| {
+        let times = sample(&mut [()], RUNS, 2 * bench.time_for_a_row(), |(), _| {
             let (time, status) = run(bench, bench.tool("llvm-as").arg("--disable-output").arg(path))?;
             is_valid = status.filter(|&status| status <= 1).map(|status| status == 0);
             Ok(time)
         })?;
-        Ok(Baseline { time: percentile(&times, 50), is_valid })
+        Ok(Baseline { time: times.percentile(50), is_valid })
     }
 }
 
@@ -45,8 +45,8 @@ fn run(bench: &Bench, command: &mut Command) -> Result<(Duration, Option<i32>)> 
 }
 
 /// Times a command that must end with one of some statuses, and print the `expected` text.
-fn times(bench: &Bench, command: &mut Command, statuses: &[i32], expected: &str) -> Result<Vec<Duration>> {
-    let times = sample(RUNS, bench.time_for_a_row(), |_| {
+fn times(bench: &Bench, commands: &mut [Command], statuses: &[i32], expected: &str) -> Result<Times> {
+    let times = sample(commands, RUNS, bench.time_for_a_row(), |command, _| {
         let (time, status) = run(bench, command)?;
         ensure!(status.is_some_and(|status| statuses.contains(&status)), "the exit status is {status:?}");
         Ok(time)
@@ -56,8 +56,14 @@ fn times(bench: &Bench, command: &mut Command, statuses: &[i32], expected: &str)
     Ok(times)
 }
 
-pub fn llc(bench: &Bench, path: &Path) -> Result<Vec<Duration>> {
-    times(bench, bench.tool("llc").args(["-filetype=obj", "-relocation-model=pic", "-o", "-"]).arg(path), &[0], "")
+fn with_arguments(mut commands: Vec<Command>, arguments: &[&str], path: Option<&Path>) -> Vec<Command> {
+    commands.iter_mut().for_each(|command| _ = command.args(arguments).args(path));
+    commands
+}
+
+pub fn llc(bench: &Bench, path: &Path) -> Result<Times> {
+    let arguments = ["-filetype=obj", "-relocation-model=pic", "-o", "-"];
+    times(bench, &mut with_arguments(vec![bench.tool("llc")], &arguments, Some(path)), &[0], "")
 }
 
 pub fn on_module(bench: &Bench, module: &Module, baseline: &Baseline, table: &mut Table) {
@@ -72,7 +78,7 @@ pub fn on_module(bench: &Bench, module: &Module, baseline: &Baseline, table: &mu
         }
     };
     let ours = |arguments: &[&str], path: &Path, statuses: &[i32], expected: &str| {
-        times(bench, bench.product().args(arguments).arg(path), statuses, expected)
+        times(bench, &mut with_arguments(bench.products(), arguments, Some(path)), statuses, expected)
     };
     let on_a_copy = |arguments: &[&str], statuses: &[i32]| {
         std::fs::copy(path, &copy)?;
@@ -96,8 +102,13 @@ pub fn on_module(bench: &Bench, module: &Module, baseline: &Baseline, table: &mu
     row("`cfg`", &none, &|| ours(&["cfg", "--function", name], path, &[0], "digraph"));
 
     let llvm_extract = || {
-        let times = times(bench, bench.tool("llvm-extract").args(["-S", "--func", name]).arg(path), &[0], name)?;
-        Ok(Target { base_name: "`llvm-extract`", base: percentile(&times, 50), divisors: &[10] })
+        let times = times(
+            bench,
+            &mut with_arguments(vec![bench.tool("llvm-extract")], &["-S", "--func", name], Some(path)),
+            &[0],
+            name,
+        )?;
+        Ok(Target { base_name: "`llvm-extract`", base: times.percentile(50), divisors: &[10] })
     };
     row("`extract`", &llvm_extract, &|| {
         let times = ours(&["extract", "--function", name], path, &[0], name)?;
@@ -105,15 +116,17 @@ pub fn on_module(bench: &Bench, module: &Module, baseline: &Baseline, table: &mu
         ensure!(Baseline::of(bench, &copy)?.is_valid == Some(true), "`llvm-as` rejects the output");
         Ok(times)
     });
-    let llc = || Ok(Target { base_name: "`llc`", base: percentile(&llc(bench, path)?, 50), divisors: &[1] });
+    let llc = || Ok(Target { base_name: "`llc`", base: llc(bench, path)?.percentile(50), divisors: &[1] });
     row(COMPILE, &llc, &|| ours(&["compile", "-o", "-"], path, &[0], ""));
     // Running the module itself might do anything, so this row is about the start of a program.
     row("`run` of an empty program", &none, &|| {
         std::fs::write(&copy, "define i32 @main() {\n  ret i32 7\n}\n")?;
         ours(&["run"], &copy, &[7], "")
     });
-    row("`llvm`", &none, &|| times(bench, bench.product().arg("llvm"), &[0], "* "));
-    row("`completions`", &none, &|| times(bench, bench.product().args(["completions", "bash"]), &[0], "ll-analyzer"));
+    row("`llvm`", &none, &|| times(bench, &mut with_arguments(bench.products(), &["llvm"], None), &[0], "* "));
+    row("`completions`", &none, &|| {
+        times(bench, &mut with_arguments(bench.products(), &["completions", "bash"], None), &[0], "ll-analyzer")
+    });
 }
 
 pub fn on_folder(bench: &Bench, folder: &Path, files: &[PathBuf], table: &mut Table) -> Result<()> {
@@ -127,7 +140,12 @@ pub fn on_folder(bench: &Bench, folder: &Path, files: &[PathBuf], table: &mut Ta
         (base, is_valid) = (base + time, is_valid && status == Some(0));
     }
     // A file that is not text is refused.
-    let times = times(bench, bench.product().arg("check").arg(folder), if is_valid { &[0] } else { &[1, 2] }, "");
-    table.times(name, Target { base_name: "`llvm-as` on each", base, divisors: &[20] }, times);
+    let times = times(
+        bench,
+        &mut with_arguments(bench.products(), &["check"], Some(folder)),
+        if is_valid { &[0] } else { &[1, 2] },
+        "",
+    );
+    table.times(name, Target { base_name: "`llvm-as` on each", base, divisors: &[40] }, times);
     Ok(())
 }

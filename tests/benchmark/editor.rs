@@ -2,14 +2,12 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
-
-use crate::Bench;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -47,8 +45,8 @@ fn read_body(stream: &mut impl BufRead) -> Option<Vec<u8>> {
 }
 
 impl Editor {
-    pub fn start(bench: &Bench) -> Result<Editor> {
-        let mut command = bench.product();
+    pub fn start(product: Command) -> Result<Editor> {
+        let mut command = product;
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (mut stdout, (sender, incoming)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || {

@@ -67,6 +67,10 @@ pub struct Options {
     /// The binary to measure [default: a release build of this checkout]
     #[arg(long, value_name = "PROGRAM")]
     server: Option<PathBuf>,
+
+    /// Another binary, which takes each sample too, so that a busy machine slows both alike
+    #[arg(long, value_name = "PROGRAM")]
+    versus: Option<PathBuf>,
 }
 
 /// What all rows of a run share.
@@ -86,10 +90,14 @@ impl Bench {
         Duration::from_secs(self.options.seconds)
     }
 
-    fn product(&self) -> Command {
-        let mut command = Command::new(&self.binary);
-        command.env("LL_ANALYZER_LLVM", &self.options.llvm);
-        command
+    /// The binary to measure, and then the one to compare it with, if any.
+    fn products(&self) -> Vec<Command> {
+        let command = |binary| {
+            let mut command = Command::new(binary);
+            command.env("LL_ANALYZER_LLVM", &self.options.llvm);
+            command
+        };
+        std::iter::once(&self.binary).chain(&self.options.versus).map(command).collect()
     }
 
     fn tool(&self, name: &str) -> Command {

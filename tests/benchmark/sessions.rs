@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::editor::{Editor, Place, position, uri};
 use crate::module::Module;
-use crate::table::{Table, Target, percentile, sample};
+use crate::table::{Table, Target, sample};
 use crate::trials::{self, Answer, Row, Site, Trial};
 use crate::{Bench, commands};
 
@@ -26,27 +26,63 @@ pub fn edit_module(bench: &Bench, module: &Module, t: Duration, own_t: Duration,
     if !names.chain([trials::OPEN.name, "Memory"]).any(|name| bench.wants(name)) {
         return Ok(());
     }
-    let mut session = Session { bench, module, uri: uri(module.path), editor: Editor::start(bench)? };
-    let opened = session.editor.open(&session.uri, module.text)?;
-    if let Some(trial) = session.trial(&trials::OPEN, 0) {
-        let time = session.answer(&trial.answer).map(|arrival| vec![arrival - opened]);
+    let start = |product| Ok(Session { bench, module, uri: uri(module.path), editor: Editor::start(product)? });
+    let mut sessions = bench.products().into_iter().map(start).collect::<Result<Vec<_>>>()?;
+    let is_alone = sessions.len() == 1;
+    let open = |session: &mut Session, _| {
+        let opened = session.editor.open(&session.uri, module.text)?;
+        let Some(trial) = session.trial(&trials::OPEN, 0) else { return Ok(Duration::ZERO) };
+        let time = session.answer(&trial.answer)? - opened;
+        // The background work of one server would slow the other.
+        if !is_alone {
+            std::thread::sleep(3 * own_t);
+        }
+        Ok(time)
+    };
+    let time = sample(&mut sessions, 1, Duration::ZERO, open);
+    if sessions[0].trial(&trials::OPEN, 0).is_some() {
         // Only opening may take longer for a larger file.
         let (base_name, base) = if own_t > t { ("`llvm-as`", own_t) } else { ("T", t) };
         table.times(trials::OPEN.name, Target { base_name, base, divisors: trials::OPEN.divisors }, time);
     }
-    trials::WHILE_TYPING.iter().for_each(|row| session.measure(row, t, table));
+    trials::WHILE_TYPING.iter().for_each(|row| measure(&mut sessions, row, t, table));
     if bench.wants("Memory") {
-        report_memory(&session.editor, module.text.len(), table);
+        report_memory(sessions.iter().map(|session| &session.editor), module.text.len(), table);
     }
-    trials::ON_DEMAND.iter().for_each(|row| session.measure(row, t, table));
+    trials::ON_DEMAND.iter().for_each(|row| measure(&mut sessions, row, t, table));
     Ok(())
 }
 
-fn report_memory(editor: &Editor, text_size: usize, table: &mut Table) {
+fn measure(sessions: &mut [Session], row: &Row, t: Duration, table: &mut Table) {
+    let Session { bench, module, .. } = sessions[0];
+    if !bench.wants(row.name) {
+        return;
+    }
+    // Each row has places of its own, so that none gains from the work of another.
+    let first = row.name.bytes().map(usize::from).sum::<usize>();
+    let trials = (first..first + 2 * bench.options.samples).filter_map(|turn| sessions[0].trial(row, turn));
+    let trials: Vec<_> = trials.take(bench.options.samples).collect();
+    if trials.is_empty() {
+        return;
+    }
+    let times = sample(sessions, trials.len(), bench.time_for_a_row(), |session, turn| session.run(&trials[turn]));
+    let target = match row.is_against_llc {
+        false => Target { base_name: "T", base: t, divisors: row.divisors },
+        true if bench.wants(commands::COMPILE) => match commands::llc(bench, module.path) {
+            Ok(llc) => Target { base_name: "`llc`", base: llc.percentile(50), divisors: row.divisors },
+            Err(_) => Target::NONE,
+        },
+        true => Target::NONE,
+    };
+    table.times(row.name, target, times);
+}
+
+fn report_memory<'a>(editors: impl Iterator<Item = &'a Editor>, text_size: usize, table: &mut Table) {
     std::thread::sleep(REST);
-    if let Some([now, peak]) = editor.memory() {
-        table.memory("Memory of the server", now, 3, text_size);
-        table.memory("Memory at its peak", peak, 5, text_size);
+    let (now, peak): (Vec<_>, Vec<_>) = editors.filter_map(Editor::memory).map(|[now, peak]| (now, peak)).unzip();
+    if !now.is_empty() {
+        table.memory("Memory of the server", &now, 3, text_size);
+        table.memory("Memory at its peak", &peak, 5, text_size);
     }
 }
 
@@ -68,29 +104,6 @@ impl Session<'_> {
     /// There is none if the module has no place for it.
     fn trial(&self, row: &Row, turn: usize) -> Option<Trial> {
         (row.trial)(&Site { module: self.module, uri: &self.uri, scratch: self.bench.scratch.path(), turn })
-    }
-
-    fn measure(&mut self, row: &Row, t: Duration, table: &mut Table) {
-        if !self.bench.wants(row.name) {
-            return;
-        }
-        // Each row has places of its own, so that none gains from the work of another.
-        let first = row.name.bytes().map(usize::from).sum::<usize>();
-        let trials = (first..first + 2 * self.bench.options.samples).filter_map(|turn| self.trial(row, turn));
-        let trials: Vec<_> = trials.take(self.bench.options.samples).collect();
-        if trials.is_empty() {
-            return;
-        }
-        let times = sample(trials.len(), self.bench.time_for_a_row(), |turn| self.run(&trials[turn]));
-        let target = match row.is_against_llc {
-            false => Target { base_name: "T", base: t, divisors: row.divisors },
-            true if self.bench.wants(commands::COMPILE) => match commands::llc(self.bench, self.module.path) {
-                Ok(llc) => Target { base_name: "`llc`", base: percentile(&llc, 50), divisors: row.divisors },
-                Err(_) => Target::NONE,
-            },
-            true => Target::NONE,
-        };
-        table.times(row.name, target, times);
     }
 
     /// Makes the edit, waits for the answer, and takes the edit back.
@@ -140,13 +153,17 @@ pub fn open_many(bench: &Bench, files: &[PathBuf], table: &mut Table) -> Result<
     if !bench.wants(&name) {
         return Ok(());
     }
-    let (mut editor, start) = (Editor::start(bench)?, Instant::now());
-    texts.iter().try_for_each(|(uri, text)| editor.open(uri, text).map(drop))?;
-    let mut waiting: HashSet<_> = texts.iter().map(|(uri, _)| uri.as_str()).collect();
-    let last = editor.wait_for(|it| waiting.remove(it["params"]["uri"].as_str().unwrap_or("")) && waiting.is_empty());
-    table.times(&name, Target::NONE, last.map(|(arrival, _)| vec![arrival - start]));
+    let mut editors = bench.products().into_iter().map(Editor::start).collect::<Result<Vec<_>>>()?;
+    let open = |editor: &mut Editor, _| {
+        let start = Instant::now();
+        texts.iter().try_for_each(|(uri, text)| editor.open(uri, text).map(drop))?;
+        let mut waiting: HashSet<_> = texts.iter().map(|(uri, _)| uri.as_str()).collect();
+        let is_last = |it: &Value| waiting.remove(it["params"]["uri"].as_str().unwrap_or("")) && waiting.is_empty();
+        Ok(editor.wait_for(is_last)?.0 - start)
+    };
+    table.times(&name, Target::NONE, sample(&mut editors, 1, Duration::ZERO, open));
 
-    let hover = |turn: usize| {
+    let hover = |editor: &mut Editor, turn: usize| {
         let (uri, _) = &texts[turn % texts.len()];
         let start = editor.change(uri, (0, 0), (0, 0), &format!("@bench.{turn} = global i8 0\n"))?;
         let params = json!({ "textDocument": { "uri": uri }, "position": position((0, 1)) });
@@ -155,8 +172,8 @@ pub fn open_many(bench: &Bench, files: &[PathBuf], table: &mut Table) -> Result<
         std::thread::sleep(PAUSE);
         Ok(arrival - start)
     };
-    let times = sample(bench.options.samples, bench.time_for_a_row(), hover);
+    let times = sample(&mut editors, bench.options.samples, bench.time_for_a_row(), hover);
     table.times("Keystroke in one of them to hover", Target::NONE, times);
-    report_memory(&editor, texts.iter().map(|(_, text)| text.len()).sum(), table);
+    report_memory(editors.iter(), texts.iter().map(|(_, text)| text.len()).sum(), table);
     Ok(())
 }

@@ -33,23 +33,23 @@ pub const OPEN: Row = row("Open to the first definition", &[5], |site| {
 /// The server's memory is measured after these.
 #[rustfmt::skip]
 pub const WHILE_TYPING: &[Row] = &[
-    row("Keystroke to hover", &[500, 60], |it| it.on_value("hover", json!({}), |_| "i64 %bench.value".into())),
-    row("Keystroke to definition", &[500, 60], |it| it.on_value("definition", json!({}), starts_line)),
-    row("Hover on metadata", &[500, 60], |it| it.on_node("")),
-    row("Keystroke in a top-level name to hover", &[100, 30], |it| it.in_name()),
-    row("Keystroke in a signature to hover", &[100, 30], |it| it.in_signature()),
-    row("Keystroke in a type to hover", &[100, 30], |it| it.in_type()),
-    row("Keystroke in metadata to hover", &[500, 60], |it| it.on_node("distinct ")),
-    row("Keystroke to own diagnostic", &[200, 30], |it| it.fault("  %bench = add i8 %bench.gone, 1\n", "ll-analyzer")),
-    row("Opening quote to own diagnostic", &[200, 30], |it| it.fault("  \"", "ll-analyzer")),
-    row("Deleted brace to own diagnostic", &[200, 30], |it| it.deleted_brace()),
-    row("Keystroke to LLVM's diagnostic", &[30, 5], |it| it.fault("  store atomic i7 0, ptr null seq_cst, align 1\n", "llvm")),
-    row("References to a value", &[200, 30], |it| it.on_value("references", with_declaration(), starts_line)),
-    row("References to a function", &[200, 30], |it| it.on_call("references", with_declaration(), |line, _| starts_line(line))),
-    row("Completion of a value", &[200, 30], |it| it.on_value("completion", json!({}), |_| "bench.value".into())),
-    row("Completion of a function", &[200, 30], |it| it.on_call("completion", json!({}), |_, callee| callee.bare_name().into())),
-    row("A screen of semantic tokens", &[200, 30], |it| it.on_screen("semanticTokens/range", "\"data\":[")),
-    row("A screen of inlay hints", &[200, 30], |it| it.on_screen("inlayHint", "1.5")),
+    row("Keystroke to hover", &[500, 120], |it| it.on_value("hover", json!({}), |_| "i64 %bench.value".into())),
+    row("Keystroke to definition", &[500, 120], |it| it.on_value("definition", json!({}), starts_line)),
+    row("Hover on metadata", &[500, 120], |it| it.on_node("")),
+    row("Keystroke in a top-level name to hover", &[500, 120], |it| it.in_name()),
+    row("Keystroke in a signature to hover", &[500, 120], |it| it.in_signature()),
+    row("Keystroke in a type to hover", &[500, 120], |it| it.in_type()),
+    row("Keystroke in metadata to hover", &[500, 120], |it| it.on_node("distinct ")),
+    row("Keystroke to own diagnostic", &[400, 120], |it| it.fault("  %bench = add i8 %bench.gone, 1\n", "ll-analyzer")),
+    row("Opening quote to own diagnostic", &[400, 120], |it| it.fault("  \"", "ll-analyzer")),
+    row("Deleted brace to own diagnostic", &[400, 120], |it| it.deleted_brace()),
+    row("Keystroke to LLVM's diagnostic", &[60, 10], |it| it.fault("  store atomic i7 0, ptr null seq_cst, align 1\n", "llvm")),
+    row("References to a value", &[200, 120], |it| it.on_value("references", with_declaration(), starts_line)),
+    row("References to a function", &[200, 120], |it| it.on_call("references", with_declaration(), |line, _| starts_line(line))),
+    row("Completion of a value", &[200, 120], |it| it.on_value("completion", json!({}), |_| "bench.value".into())),
+    row("Completion of a function", &[200, 120], |it| it.on_call("completion", json!({}), |_, callee| callee.bare_name().into())),
+    row("A screen of semantic tokens", &[200, 120], |it| it.on_screen("semanticTokens/range", "\"data\":[")),
+    row("A screen of inlay hints", &[200, 120], |it| it.on_screen("inlayHint", "1.5")),
     row("Document symbols", &[20], |it| it.on_document("documentSymbol", |function| function.bare_name().into())),
     row("Folding ranges", &[20], |it| it.on_document("foldingRange", |function| format!("\"startLine\":{}", function.first_line))),
     row("Highlights", &[], |it| it.on_value("documentHighlight", json!({}), starts_line)),
@@ -248,9 +248,9 @@ impl Site<'_> {
 
     fn code_actions(&self) -> Option<Trial> {
         let line = self.instruction()?;
-        let params = json!({ "range": range((line, 30), (line, 30)), "context": { "diagnostics": [] } });
+        let params = json!({ "range": range((line + 1, 30), (line + 1, 30)), "context": { "diagnostics": [] } });
         let answer = self.about("codeAction", params, "Change to `%bench.typed`");
-        Some(Trial::insert((line, 0), "  %bench.use = add i64 %bench.typd, 3\n  %bench.typed = add i64 1, 2\n", answer))
+        Some(Trial::insert((line, 0), "  %bench.typed = add i64 1, 2\n  %bench.use = add i64 %bench.typd, 3\n", answer))
     }
 
     fn type_definition(&self) -> Option<Trial> {

@@ -13,7 +13,6 @@ use ll_syntax::{Node, TextRange, TextSize, ast};
 
 pub use self::instruction::{Attachment, Attribute, Flag, Instruction};
 pub use self::value::{AggregateKind, Operand, Value};
-use crate::db::Chunk;
 use crate::function::Function;
 use crate::snapshot::Snapshot;
 
@@ -78,26 +77,16 @@ impl Snapshot {
     /// The instructions that touch a range, in any function, in the order of the text.
     pub fn instructions_in(&self, range: TextRange) -> (Vec<Instruction>, SourceMap) {
         let (mut instructions, mut source) = (Vec::new(), SourceMap::default());
-        for &chunk in self.chunks_in(range) {
-            self.add_instructions(chunk, range, &mut instructions, &mut source);
-        }
-        (instructions, source)
-    }
-
-    pub fn instructions_of(&self, chunk: Chunk) -> (Vec<Instruction>, SourceMap) {
-        let (mut instructions, mut source) = (Vec::new(), SourceMap::default());
-        self.add_instructions(chunk, self.range(), &mut instructions, &mut source);
-        (instructions, source)
-    }
-
-    fn add_instructions(&self, chunk: Chunk, range: TextRange, found: &mut Vec<Instruction>, source: &mut SourceMap) {
-        self.stop_if_stale();
         let is_touched = |node: &Node| node.range().intersect(range).is_some();
-        let (tree, imports) = (self.tree(chunk), crate::imports::imports(&self.db, chunk));
-        let functions = tree.root().nodes().filter(is_touched).filter_map(ast::Function::cast);
-        for statement in functions.flat_map(ast::Function::statements).filter(is_touched) {
-            found.extend(Instruction::lower(statement, imports, source));
+        for &chunk in self.chunks_in(range) {
+            self.stop_if_stale();
+            let (tree, imports) = (self.tree(chunk), crate::imports::imports(&self.db, chunk));
+            let functions = tree.root().nodes().filter(is_touched).filter_map(ast::Function::cast);
+            for statement in functions.flat_map(ast::Function::statements).filter(is_touched) {
+                instructions.extend(Instruction::lower(statement, imports, &mut source));
+            }
         }
+        (instructions, source)
     }
 
     pub fn instruction_at(&self, offset: TextSize) -> Option<(Instruction, SourceMap)> {

@@ -29,7 +29,7 @@ mod values;
 #[cfg(test)]
 mod fixture;
 
-use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, TextRange, Token, ast};
+use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, TextRange, ast};
 
 use crate::body::{Instruction, SourceMap};
 use crate::cfg::Cfg;
@@ -96,12 +96,6 @@ struct NodeContext<'a> {
 struct SpannedText<'a> {
     text: &'a str,
     range: TextRange,
-}
-
-impl<'a> From<Token<'a>> for SpannedText<'a> {
-    fn from(token: Token<'a>) -> Self {
-        SpannedText { text: token.text(), range: token.range() }
-    }
 }
 
 impl<'a> Checker<'a> {

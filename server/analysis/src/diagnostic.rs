@@ -162,6 +162,10 @@ pub enum Edit {
 }
 
 impl Edit {
+    pub fn insert(offset: TextSize, text: String) -> Edit {
+        Edit::Replace(TextRange::empty(offset), text)
+    }
+
     pub fn range(&self) -> TextRange {
         let (Edit::Replace(range, _)
         | Edit::LineBefore(range, _)
@@ -189,15 +193,8 @@ impl Fix {
 
 impl Diagnostic {
     pub fn new(code: Code, range: TextRange, message: impl Into<String>) -> Self {
-        Diagnostic {
-            code,
-            range,
-            message: message.into(),
-            note: None,
-            related: Vec::new(),
-            fixes: Vec::new(),
-            cause: None,
-        }
+        let message = message.into();
+        Diagnostic { code, range, message, note: None, related: Vec::new(), fixes: Vec::new(), cause: None }
     }
 
     pub fn severity(&self) -> Severity {

@@ -195,12 +195,8 @@ impl<'a> Layouts<'a> {
             is_scalable |= field.is_scalable;
         }
         let alignment = if is_packed { 1 } else { alignment.max(self.rules.alignment(b'a', 0)) };
-        Some(Layout {
-            size: size.checked_next_multiple_of(alignment)?,
-            alignment,
-            is_scalable,
-            offsets: offsets.into(),
-        })
+        let size = size.checked_next_multiple_of(alignment)?;
+        Some(Layout { size, alignment, is_scalable, offsets: offsets.into() })
     }
 
     pub fn address(&mut self, instruction: &Instruction, imports: &Imports) -> Option<Address> {

@@ -188,13 +188,11 @@ impl MetadataSource {
 }
 
 fn with_source(element: Element) -> Option<(Metadata, MetadataSource)> {
-    match element {
-        Element::Node(syntax) if matches!(syntax.kind(), Kind::MetadataTuple | Kind::MetadataNode) => {
-            let (node, source) = MetadataNode::of(syntax);
-            Some((Metadata::Inline(Arc::new(node)), source))
-        }
-        _ => Some((Metadata::of(element)?, MetadataSource::at(element.range()))),
+    if let Some(syntax) = element.node().filter(|it| matches!(it.kind(), Kind::MetadataTuple | Kind::MetadataNode)) {
+        let (node, source) = MetadataNode::of(syntax);
+        return Some((Metadata::Inline(Arc::new(node)), source));
     }
+    Some((Metadata::of(element)?, MetadataSource::at(element.range())))
 }
 
 fn value_of_field(field: Node) -> Option<(Metadata, MetadataSource)> {
@@ -241,11 +239,6 @@ impl Snapshot {
     pub fn whole_node_of(&self, item: &PlacedItem) -> Option<(MetadataNode, MetadataSource)> {
         let tree = self.parse_alone(item.range);
         if tree.is_one_whole_item() { MetadataNode::defined_by(tree.item()?) } else { None }
-    }
-
-    /// The node of an attachment, such as `prof`, on the statement or item at an offset.
-    pub fn attached_node(&self, offset: TextSize, kind: &str) -> Option<Arc<MetadataNode>> {
-        self.node(&Metadata::attached(self.tree_at(offset).statement_at(offset)?, kind)?)
     }
 
     /// The numbered nodes in a named list, such as `llvm.module.flags`.

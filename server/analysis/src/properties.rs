@@ -31,35 +31,27 @@ impl Properties {
             storage_class: keyword(Class::Storage),
             section: node.attribute(Keyword::Section).and_then(|it| Some(it.argument()?.unquoted().to_owned())),
             alignment,
-            attributes: own.flat_map(|it| expand(snapshot, it)).collect(),
-            result_attributes: result.into_iter().flat_map(|it| expand(snapshot, it)).collect(),
+            attributes: own.flat_map(|it| expand(snapshot, it.word(), &it.to_string())).collect(),
+            result_attributes: result.into_iter().flat_map(|it| expand(snapshot, it.word(), &it.to_string())).collect(),
         }
     }
 }
 
-fn expand(snapshot: &Snapshot, attribute: ast::Attribute) -> Vec<String> {
-    let Some(group) = attribute.token(Kind::GroupId).and_then(|id| id.symbol()) else {
-        return Vec::from_iter(attribute.word().keyword().is_none().then(|| attribute.to_string()));
-    };
-    group_members(snapshot, &group)
+/// A group gives its members, and a keyword such as `fastcc` nothing.
+fn expand(snapshot: &Snapshot, word: Word, text: &str) -> Vec<String> {
+    if text.starts_with('#') {
+        return group_members(snapshot, &Symbol::new(Namespace::AttributeGroup, Name::from_token(text)));
+    }
+    Vec::from_iter(word.keyword().is_none().then(|| text.to_owned()))
 }
 
 impl Instruction {
     /// Those of a call itself, with attribute groups expanded.
     pub fn own_attributes(&self, snapshot: &Snapshot, source: &SourceMap) -> Vec<String> {
         let type_start = self.stated_span.map(|span| source[span].start());
-        let mut own = Vec::new();
-        for attribute in self.attributes.iter().filter(|it| Some(source[it.span].start()) >= type_start) {
-            if attribute.text.starts_with('#') {
-                own.extend(group_members(
-                    snapshot,
-                    &Symbol::new(Namespace::AttributeGroup, Name::from_token(&attribute.text)),
-                ));
-            } else if attribute.word.keyword().is_none() && attribute.word != Word::Attribute(Attribute::Align) {
-                own.push(attribute.text.to_string());
-            }
-        }
-        own
+        let own = self.attributes.iter().filter(|it| Some(source[it.span].start()) >= type_start);
+        let own = own.filter(|it| it.word != Word::Attribute(Attribute::Align));
+        own.flat_map(|it| expand(snapshot, it.word, &it.text)).collect()
     }
 }
 

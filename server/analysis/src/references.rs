@@ -67,6 +67,17 @@ impl Snapshot {
         }
         references
     }
+
+    /// The uses of a global as a callee. No other use has a `(` after it, so only a comment there needs a parse.
+    pub fn calls_to(&self, callee: &Symbol) -> Vec<TextRange> {
+        let is_call = |used: &TextRange| match self.text().bytes_at(used.end().into()).find(|byte| *byte > b' ') {
+            Some(b';' | b'/') => self.item_at(used.start()).is_some_and(|item| {
+                self.references_of(&item).all.iter().any(|it| it.range == *used && it.kind == ReferenceKind::Callee)
+            }),
+            next => next == Some(b'('),
+        };
+        self.references(callee).into_iter().filter(is_call).collect()
+    }
 }
 
 /// Kept, so that a keystroke in a large function does not parse its other chunks.

@@ -246,6 +246,11 @@ impl Snapshot {
         self.chunks().iter().flat_map(move |&chunk| self.items_of(chunk, wanted))
     }
 
+    /// Those that have a body.
+    pub fn functions(&self) -> impl Iterator<Item = PlacedItem> {
+        self.items_where(|kind| kind == ItemKind::Define)
+    }
+
     /// The wanted items that start in a chunk.
     pub fn items_of(&self, chunk: Chunk, wanted: impl Fn(ItemKind) -> bool) -> impl Iterator<Item = PlacedItem> {
         let items = (0..).zip(&chunk.contents(&self.db).items);

@@ -154,7 +154,7 @@ impl Type {
     }
 
     /// The same type, made of other parts.
-    pub(crate) fn map_parts(&self, mut map: impl FnMut(&Type) -> Type) -> Type {
+    pub fn map_parts(&self, mut map: impl FnMut(&Type) -> Type) -> Type {
         let mut ty = self.clone();
         let mut replace = |part: &mut Type| *part = map(part);
         match &mut ty {

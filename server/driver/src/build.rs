@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ll_analysis::{Diagnostic, Document, PlacedItem, Snapshot};
 use ll_llvm::{CompileOptions, Compiled, Control, Llvm};
+use ll_transform::excerpt::Draft;
 use ll_transform::{Purpose, Standalone};
 
 use crate::compile::failure::{self, Fault};
@@ -36,7 +37,7 @@ impl Request {
     /// For `function`, or else for the whole module. `name` is what LLVM records as the source file.
     pub fn new(module: &Snapshot, name: &str, function: Option<PlacedItem>, options: CompileOptions) -> Request {
         let Some(function) = function else {
-            return Request::of(Compilation::of_module(module, name.to_owned(), options), None);
+            return Request::of(Compilation::of_draft(module, name.to_owned(), Draft::module(module), options), None);
         };
         let compilation = |with_callees| {
             let standalone = Standalone::new(module, &function, Purpose::Code { with_callees });

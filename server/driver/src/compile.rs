@@ -52,11 +52,7 @@ impl OwnTarget {
 }
 
 impl Compilation {
-    pub fn of_module(snapshot: &Snapshot, name: String, options: CompileOptions) -> Compilation {
-        Compilation::of_draft(snapshot, name, Draft::module(snapshot), options)
-    }
-
-    fn of_draft(snapshot: &Snapshot, name: String, draft: Draft, options: CompileOptions) -> Compilation {
+    pub fn of_draft(snapshot: &Snapshot, name: String, draft: Draft, options: CompileOptions) -> Compilation {
         let code = Code::Module(draft.without_target(snapshot).finish(snapshot));
         Compilation { name, code, own: OwnTarget::of(snapshot), options }
     }

@@ -1,21 +1,23 @@
 //! Why a job has no result.
 
-use std::fmt;
-
 use ll_llvm::Failure;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Nobody wants the answer any more: the text has changed, or the user has stopped the job.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("cancelled")]
 pub struct Cancelled;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("cancelled")]
     Cancelled,
     /// LLVM has crashed, has run out of time, or cannot be started.
+    #[error(transparent)]
     Llvm(Failure),
     /// The job cannot be done as it was asked for. The reason is for the user.
+    #[error("{0}")]
     Refused(String),
 }
 
@@ -33,23 +35,3 @@ impl From<Failure> for Error {
         }
     }
 }
-
-impl fmt::Display for Cancelled {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("cancelled")
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Error::Cancelled => Cancelled.fmt(f),
-            Error::Llvm(failure) => failure.fmt(f),
-            Error::Refused(reason) => f.write_str(reason),
-        }
-    }
-}
-
-impl std::error::Error for Cancelled {}
-
-impl std::error::Error for Error {}

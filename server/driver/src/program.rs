@@ -34,7 +34,7 @@ impl Runnable {
 }
 
 fn returns_an_integer(module: &Snapshot, function: &PlacedItem) -> bool {
-    match module.signature(function).and_then(|it| it.global()).map(|it| &it.value_type) {
+    match module.global(function).map(|it| &it.value_type) {
         Some(Type::Function(ty)) => matches!(ty.result, Type::Int(_)),
         _ => false,
     }
@@ -43,7 +43,7 @@ fn returns_an_integer(module: &Snapshot, function: &PlacedItem) -> bool {
 /// The word that would keep a function from the linker, or let a pass remove it.
 fn hiding_linkage(module: &Snapshot, function: &PlacedItem) -> Option<TextRange> {
     use Keyword::{AvailableExternally, Internal, Linkonce, LinkonceOdr, Private};
-    let linkage = module.signature(function)?.global()?.linkage;
+    let linkage = module.global(function)?.linkage;
     if !matches!(linkage, Internal | Private | Linkonce | LinkonceOdr | AvailableExternally) {
         return None;
     }

@@ -18,7 +18,7 @@ use ll_analysis::{Diagnostic, Fix, Snapshot};
 pub use declare::{Call, undeclared_intrinsic_at};
 pub(crate) use opaque_pointers::convert as opaque_pointers;
 pub use opaque_pointers::opaque_pointers_at;
-pub use safe::{SafeFixes, safe_edits};
+pub use safe::SafeFixes;
 
 use self::trial::Attempt;
 

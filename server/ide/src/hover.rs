@@ -15,7 +15,7 @@ mod words;
 use ll_analysis::{DataLayout, Layouts, LocalKind, Snapshot, SourcePosition};
 use ll_syntax::{Kind, Namespace, Node, TextRange, TextSize, Token};
 
-pub(crate) use self::metadata::branch_shares;
+pub(crate) use self::metadata::shares_of;
 use crate::cursor::{Referent, referent_at};
 use crate::fixes::Call;
 

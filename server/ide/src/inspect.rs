@@ -77,8 +77,7 @@ impl<'a> Inspector<'a> {
 
     fn global(&self, item: &PlacedItem) -> Option<Value> {
         let (snapshot, start) = (self.snapshot, item.range.start());
-        let (global, imports, tree) =
-            (snapshot.signature(item)?.global()?, snapshot.imports_at(start), snapshot.tree_at(start));
+        let (global, imports, tree) = (snapshot.global(item)?, snapshot.imports_at(start), snapshot.tree_at(start));
         let node = tree.statement_at(start)?;
         let properties = Properties::of(snapshot, node);
         let ty = imports.resolve(&global.value_type);

@@ -154,7 +154,7 @@ fn in_functions(
         addresses.entry(address.function.clone()).or_default().push(LocalUse::from(&address));
     }
     let mut edits = Vec::new();
-    for item in snapshot.items_where(|kind| kind == ItemKind::Define) {
+    for item in snapshot.functions() {
         snapshot.stop_if_stale();
         let own_addresses = snapshot.symbol_of(&item).and_then(|symbol| addresses.remove(&symbol.name));
         let in_function = |function: &Function| {

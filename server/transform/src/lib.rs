@@ -6,7 +6,7 @@
 pub mod excerpt;
 pub mod reach;
 mod skim;
-mod stand_in;
+pub mod stand_in;
 mod standalone;
 mod subset;
 mod text_edit;

@@ -5,7 +5,7 @@ use ll_syntax::{ItemKind, Keyword, Name, Node, Opcode, Shape, TextRange};
 
 /// A function's body, and a body that does nothing.
 pub(crate) fn body(snapshot: &Snapshot, function: &PlacedItem) -> Option<(TextRange, &'static str)> {
-    let header = snapshot.signature(function)?.global().filter(|it| it.value_type != Type::Unknown)?.header_length;
+    let header = snapshot.global(function).filter(|it| it.value_type != Type::Unknown)?.header_length;
     (function.kind == ItemKind::Define)
         .then(|| (TextRange::new(function.range.start() + header, function.range.end()), " { unreachable }"))
 }
@@ -22,11 +22,11 @@ pub(crate) fn written(global: Node, keyword: Keyword) -> String {
 }
 
 /// Text that defines the item's name and no more. There is none for an item whose uses need more than that.
-pub(crate) fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
+pub fn item(snapshot: &Snapshot, item: &PlacedItem) -> Option<String> {
     let symbol = snapshot.symbol_of(item);
     let is_first = symbol.as_ref().is_some_and(|symbol| snapshot.definition(symbol).as_ref() == Some(item));
     let name = snapshot.slice(item.name);
-    let global = snapshot.signature(item).and_then(|signature| signature.global());
+    let global = snapshot.global(item);
     let space = match global.map(|global| snapshot.imports_at(item.range.start()).resolve(&global.pointer_type)) {
         Some(Type::Pointer { space, .. }) => format!("addrspace({space})"),
         _ => String::new(),
@@ -74,15 +74,17 @@ pub(crate) fn plain_item(snapshot: &Snapshot, item: &PlacedItem) -> Option<Strin
 /// that others depend on for more than its value.
 pub(crate) fn instruction(function: &Function, index: usize, type_of: impl Fn(&Name) -> Type) -> Option<String> {
     let placed = &function.statements[index];
-    let is_structural = |opcode: Opcode| {
-        opcode.is_terminator() || matches!(opcode.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad)
-    };
     let block = function.blocks.get(function.blocks.partition_point(|block| block.statements.end <= index))?;
     let is_last = block.statements.end == index + 1;
     if placed.opcode().is_some_and(is_structural) || is_last || !block.statements.contains(&index) {
         return None;
     }
     value(function, index, type_of)
+}
+
+/// Whether other instructions depend on its place.
+pub fn is_structural(opcode: Opcode) -> bool {
+    opcode.is_terminator() || matches!(opcode.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad)
 }
 
 /// A terminator that gives the statement's result, if it has one, and goes nowhere.

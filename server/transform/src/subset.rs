@@ -10,6 +10,7 @@ use ll_syntax::{ItemKind, Namespace, Symbol, TextRange, TextSize};
 pub(crate) use self::forms::{Form, Style, is_interposable, is_local, prefix_range, removal};
 use crate::TextEdit;
 use crate::reach::{Need, Reach};
+use crate::text_edit::sort_and_drop_nested;
 
 pub(crate) trait Policy {
     fn form(&mut self, item: &PlacedItem, need: Need) -> Form;
@@ -112,9 +113,4 @@ pub(crate) fn edited(snapshot: &Snapshot, range: TextRange, mut edits: Vec<TextE
         edit.range -= range.start();
     }
     crate::apply(&snapshot.slice(range), &edits)
-}
-
-fn sort_and_drop_nested(edits: &mut Vec<TextEdit>) {
-    edits.sort_by_key(|edit| (edit.range.start(), !edit.range.is_empty(), std::cmp::Reverse(edit.range.end())));
-    edits.dedup_by(|inner, outer| inner.range.start() < outer.range.end());
 }

@@ -26,6 +26,12 @@ pub fn text_edits(snapshot: &Snapshot, edits: &[Edit]) -> Vec<TextEdit> {
         false => edit,
     };
     let mut edits: Vec<_> = edits.iter().map(|edit| in_file_style(replacement(snapshot, edit))).collect();
+    sort_and_drop_nested(&mut edits);
+    edits
+}
+
+/// Deletions that overlap become one.
+pub(crate) fn sort_and_drop_nested(edits: &mut Vec<TextEdit>) {
     edits.sort_by_key(|edit| (edit.range.start(), !edit.range.is_empty(), std::cmp::Reverse(edit.range.end())));
     edits.dedup_by(|inner, outer| {
         let overlaps = inner.range.start() < outer.range.end();
@@ -34,7 +40,6 @@ pub fn text_edits(snapshot: &Snapshot, edits: &[Edit]) -> Vec<TextEdit> {
         }
         overlaps
     });
-    edits
 }
 
 /// Joins the nearest neighbours, with the text between them, until there are few enough for an editor.

@@ -5,7 +5,7 @@ mod names;
 mod surroundings;
 
 use ll_analysis::{Document, Edit, Options, PlacedItem, Snapshot};
-use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Node, Symbol, TextRange};
+use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Node, Symbol};
 
 use self::names::Names;
 use self::surroundings::Surroundings;
@@ -88,7 +88,7 @@ impl Transplant {
                 Some(item) => (item, ""),
                 None => (snapshot.items_where(|_| true).last().unwrap_or(*function), "\n"),
             };
-            edits.push(Edit::Replace(TextRange::empty(neighbour.range.end()), format!("{gap}{lines}")));
+            edits.push(Edit::insert(neighbour.range.end(), format!("{gap}{lines}")));
         }
         Ok(crate::text_edits(snapshot, &edits))
     }
@@ -126,8 +126,7 @@ fn uses_debug_records(snapshot: &Snapshot, standalone: &Standalone) -> bool {
 fn with_debug_intrinsics(text: &str) -> String {
     let call = |record: Node| {
         let name = record.token(Kind::Word)?.text().replacen('_', ".", 1);
-        let values = record.children().filter(|it| it.node().is_some() || it.kind() == Kind::MetadataId);
-        let mut values: Vec<_> = values.map(|it| it.to_string()).collect();
+        let mut values: Vec<_> = record.record_arguments().map(|it| it.to_string()).collect();
         let location = values.pop()?;
         let text = format!("call void @llvm.{name}(metadata {}), !dbg {location}", values.join(", metadata "));
         Some(TextEdit { range: record.range(), text })

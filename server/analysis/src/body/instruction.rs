@@ -97,6 +97,10 @@ impl Instruction {
         self.attributes.iter().find(|attribute| attribute.word.class() == Some(Class::CallingConvention))
     }
 
+    pub fn has_flag(&self, flag: Keyword) -> bool {
+        self.flags.iter().any(|it| it.word == Word::Keyword(flag))
+    }
+
     pub fn attachment(&self, kind: &str) -> Option<&Metadata> {
         self.attachments.iter().find(|attachment| attachment.kind == kind).map(|attachment| &attachment.node)
     }

@@ -1,6 +1,6 @@
 //! Calls that disagree with their own written type, which LLVM rejects, or with their callee, which it does not.
 
-use ll_syntax::{Namespace, Shape, Symbol, TextRange};
+use ll_syntax::{Shape, Symbol};
 
 use super::{Checker, obsolete_calls};
 use crate::body::{Instruction, SourceMap, Value};
@@ -21,7 +21,7 @@ pub(super) fn check(checker: &mut Checker, call: &Instruction, source: &SourceMa
         return checker.report(obsolete);
     }
     let Some(Value::Global(name)) = call.callee() else { return };
-    let symbol = Symbol::new(Namespace::Global, name.clone());
+    let symbol = Symbol::global(name);
     // LLVM checks intrinsics itself, after it has upgraded the old ones.
     if symbol.is_intrinsic() {
         return;
@@ -101,7 +101,7 @@ fn convention(call: &Instruction, source: &SourceMap, declared: &str, callee: &S
     let edit = match written {
         Some(range) if declared == "ccc" => Edit::Delete(range),
         Some(range) => Edit::Replace(range, declared.to_owned()),
-        None => Edit::Replace(TextRange::empty(place), format!("{declared} ")),
+        None => Edit::insert(place, format!("{declared} ")),
     };
     let message = format!("`{callee}` has the calling convention `{declared}`, but is called with `{used}`");
     let diagnostic = Diagnostic::new(Code::CallingConvention, written.unwrap_or(source[call.opcode_span]), message);

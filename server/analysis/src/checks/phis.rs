@@ -112,10 +112,7 @@ fn fix_entries(function: &Function, entries: &[Entry], is_extra: &[bool], missin
     }
     if !added.is_empty() {
         let separator = if first_kept.is_some() { ", " } else { "" };
-        edits.push(Edit::Replace(
-            TextRange::empty(entries.last()?.whole.end()),
-            format!("{separator}{}", added.join(", ")),
-        ));
+        edits.push(Edit::insert(entries.last()?.whole.end(), format!("{separator}{}", added.join(", "))));
     }
     let title = match (is_extra.contains(&true), missing.is_empty()) {
         (true, true) => "Remove the extra entries",

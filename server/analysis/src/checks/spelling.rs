@@ -38,7 +38,7 @@ pub(super) fn attribute(checker: &mut Checker, node: Node, context: NodeContext)
     };
     let keywords = Keyword::ALL.iter().filter(|it| !matches!(it.class(), Class::Predicate | Class::AtomicOperation));
     let candidates = Attribute::ALL.iter().map(|it| it.text()).chain(keywords.map(|it| it.text()));
-    unknown(checker, head.into(), "attribute or keyword", candidates);
+    unknown(checker, SpannedText { text: head.text(), range: head.range() }, "attribute or keyword", candidates);
 }
 
 /// Without an LLVM that is known to lack the word, only a near miss is worth a warning.

@@ -25,7 +25,7 @@ fn insert(previous: TextRange, token: &str) -> Option<Fix> {
         ")" | "]" | ">" => token,
         _ => return None,
     };
-    Some(Fix::new(format!("Add `{token}`"), [Edit::Replace(TextRange::empty(previous.end()), text.to_owned())]))
+    Some(Fix::new(format!("Add `{token}`"), [Edit::insert(previous.end(), text.to_owned())]))
 }
 
 /// Words that other languages have for something in IR.

@@ -1,7 +1,5 @@
 //! Blocks that do not end in a terminator.
 
-use ll_syntax::TextRange;
-
 use crate::cfg::Cfg;
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
 use crate::function::Function;
@@ -22,7 +20,7 @@ pub(super) fn check(function: &Function, _: &Cfg, diagnostics: &mut Vec<Diagnost
     if let Some((shift, brace)) = function.parts.last().and_then(|(shift, part)| Some((*shift, part.closing_brace?)))
         && has_no_lines
     {
-        let insert = Edit::Replace(TextRange::empty(brace.start() + shift), format!("  {leave}\n"));
+        let insert = Edit::insert(brace.start() + shift, format!("  {leave}\n"));
         let diagnostic = Diagnostic::new(Code::MissingTerminator, brace + shift, "the function's body is empty");
         diagnostics.push(
             diagnostic

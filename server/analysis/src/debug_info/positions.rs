@@ -1,6 +1,6 @@
 //! From the IR to its source, and back.
 
-use ll_syntax::{ItemKind, Kind, Name, Node, TextRange};
+use ll_syntax::{ItemKind, Kind, Name, Node, TextRange, ast};
 use rustc_hash::FxHashSet;
 
 use super::{DebugKind, DebugNode, SourceFile};
@@ -85,8 +85,9 @@ impl Snapshot {
 
     /// The instructions of a chunk that have a debug location.
     pub fn located_instructions(&self, chunk: Chunk) -> Vec<(TextRange, Metadata)> {
-        let (instructions, source) = self.instructions_of(chunk);
-        instructions.iter().filter_map(|it| Some((source[it.span], it.attachment("dbg")?.clone()))).collect()
+        let tree = self.tree(chunk);
+        let statements = tree.root().nodes().filter_map(ast::Function::cast).flat_map(ast::Function::statements);
+        statements.filter_map(|it| Some((it.range(), Metadata::attached(it, "dbg")?))).collect()
     }
 
     /// The instructions that come from a line of a file that `is_wanted`.

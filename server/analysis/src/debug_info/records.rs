@@ -27,8 +27,7 @@ impl<'a> Record<'a> {
     fn of(statement: Node<'a>) -> Option<Record<'a>> {
         if statement.kind() == Kind::DebugRecord {
             let kind = statement.token(Kind::Word)?.text().strip_prefix("dbg_")?.to_owned();
-            let arguments = statement.children().filter(|it| it.node().is_some() || it.kind() == Kind::MetadataId);
-            return Some(Record { kind, arguments: arguments.collect() });
+            return Some(Record { kind, arguments: statement.record_arguments().collect() });
         }
         let call = ast::Operation::cast(statement)?;
         let callee = call.operands().next()?.value()?.token()?.name();

@@ -39,7 +39,9 @@ impl Reader {
         chosen: Option<&str>,
     ) -> Result<Vec<lsp::CodeAction>, Cancelled> {
         let (module, offset) = revision.at(params.range.start, self.abilities.unit)?;
-        let mut actions = Request::new(&module, self.abilities, self.llvm.as_deref(), params).answer()?;
+        let (llvm, diagnostics) = (self.llvm.as_deref(), module.document.state.lock().diagnostics.clone());
+        let mut actions =
+            Request { revision: &module, abilities: self.abilities, llvm, diagnostics, params }.answer()?;
         if params.context.only.is_none() || is_asked(params, &refactoring::KIND) {
             let mut assists = self.assists(&module, offset, chosen)?.unwrap_or_default();
             assists.retain(|assist| actions.iter().all(|fix| fix.title != assist.title));
@@ -93,17 +95,7 @@ struct Request<'a> {
     params: &'a lsp::CodeActionParams,
 }
 
-impl<'r> Request<'r> {
-    fn new(
-        revision: &'r Revision,
-        abilities: Abilities,
-        llvm: Option<&'r Llvm>,
-        params: &'r lsp::CodeActionParams,
-    ) -> Self {
-        let diagnostics = revision.document.state.lock().diagnostics.clone();
-        Request { revision, abilities, llvm, diagnostics, params }
-    }
-
+impl Request<'_> {
     fn answer(&self) -> Result<Vec<lsp::CodeAction>, Cancelled> {
         let only = self.params.context.only.as_ref();
         let is_asked = |kind: &_| is_asked(self.params, kind);
@@ -177,8 +169,8 @@ impl<'r> Request<'r> {
         let undefined = all.iter().filter(|it| it.code == Code::UndefinedGlobal);
         let intrinsics = undefined.map(|it| self.declare_intrinsic(it.range.start())).collect::<Result<Vec<_>, _>>()?;
         self.revision.read(|snapshot| {
-            let (edits, count) = fixes::safe_edits(snapshot, &all, intrinsics.into_iter().flatten());
-            (count > 0).then(|| self.action(snapshot, "Apply all fixes that keep the meaning", FIX_ALL, edits))
+            let safe = fixes::SafeFixes::new(snapshot, &all, intrinsics.into_iter().flatten());
+            (safe.count() > 0).then(|| self.action(snapshot, FIX_ALL_TITLE, FIX_ALL, safe.edits()))
         })
     }
 
@@ -203,4 +195,5 @@ fn is_asked(params: &lsp::CodeActionParams, kind: &lsp::CodeActionKind) -> bool 
     params.context.only.iter().flatten().any(includes_kind)
 }
 
+const FIX_ALL_TITLE: &str = "Apply all fixes that keep the meaning";
 pub const FIX_ALL: lsp::CodeActionKind = lsp::CodeActionKind::new("source.fixAll.ll-analyzer");

@@ -1,4 +1,4 @@
-//! The `workspace/executeCommand` commands. Each has a line in the list here and an arm in [`Command::run`].
+//! The `workspace/executeCommand` commands. Each has a line in the list here.
 
 mod arguments;
 mod compile;
@@ -11,70 +11,49 @@ mod views;
 
 use std::sync::Arc;
 
-use anyhow::Result;
-use serde::de::IgnoredAny;
-use serde_json::{Value, to_value};
+use serde_json::Value;
 use tower_lsp_server::jsonrpc;
-use tower_lsp_server::ls_types::ProgressToken;
+use tower_lsp_server::ls_types::ExecuteCommandParams;
 
-use self::arguments::ModuleArguments;
 pub use self::compile::Running;
+use super::code_actions::APPLY_ACTION;
+use super::requests::parse;
 use super::session::Session;
-use super::{code_actions, requests};
 
-/// Makes the enum, its parser and the list of names from one table.
+/// Makes the list of names and the dispatch from one table. Each line has a command's name and the call that answers it.
 macro_rules! commands {
-    ($($name:expr => $variant:ident($argument:ty),)*) => {
-        pub enum Command {
-            $($variant($argument),)*
-        }
-
+    (|$session:ident, $running:ident, $token:ident, $argument:ident| $($name:expr => $call:expr,)*) => {
         pub const NAMES: &[&str] = &[$($name),*];
 
-        impl Command {
-            pub fn parse(name: &str, argument: Value) -> jsonrpc::Result<Command> {
-                match name {
-                    $(_ if name == $name => requests::parse(argument).map(Command::$variant),)*
-                    _ => Err(jsonrpc::Error::invalid_params(format!("there is no command `{name}`"))),
-                }
+        /// The outer error is that there is no such command, or that its argument is wrong.
+        pub async fn execute(
+            $session: &Arc<Session>,
+            $running: &Running,
+            params: ExecuteCommandParams,
+        ) -> jsonrpc::Result<anyhow::Result<Value>> {
+            let $token = params.work_done_progress_params.work_done_token;
+            let $argument = params.arguments.into_iter().next().unwrap_or_default();
+            match params.command {
+                $(name if name == $name => Ok($call.await.and_then(|answer| Ok(serde_json::to_value(answer)?))),)*
+                name => Err(jsonrpc::Error::invalid_params(format!("there is no command `{name}`"))),
             }
         }
     };
 }
 
 commands! {
-    "ll-analyzer.compile" => Compile(ModuleArguments),
-    "ll-analyzer.listLlvm" => ListLlvm(IgnoredAny),
-    "ll-analyzer.source" => Source(places::PlaceArguments),
-    "ll-analyzer.instructions" => Instructions(places::LineArguments),
-    "ll-analyzer.assembly" => Assembly(views::Arguments),
-    "ll-analyzer.optimize" => Optimize(views::Arguments),
-    "ll-analyzer.cfg" => Cfg(views::Arguments),
-    "ll-analyzer.extract" => Extract(views::Arguments),
-    "ll-analyzer.prepareRun" => PrepareRun(ModuleArguments),
-    "ll-analyzer.disassemble" => Disassemble(ModuleArguments),
-    "ll-analyzer.refactor" => Refactor(editing::RefactorArguments),
-    "ll-analyzer.previousDump" => PreviousDump(places::PlaceArguments),
-    code_actions::APPLY_ACTION => ApplyAction(Box<code_actions::Chosen>),
-}
-
-impl Command {
-    pub async fn run(self, session: &Arc<Session>, running: &Running, token: Option<ProgressToken>) -> Result<Value> {
-        let answer = match self {
-            Command::Compile(arguments) => to_value(compile::compile(session, running, arguments, token).await?),
-            Command::ListLlvm(IgnoredAny) => to_value(llvm::list(session).await?),
-            Command::Source(arguments) => to_value(places::source(session, arguments).await?),
-            Command::Instructions(arguments) => to_value(places::instructions(session, arguments).await?),
-            Command::Assembly(arguments) => to_value(views::assembly(session, arguments).await?),
-            Command::Optimize(arguments) => to_value(views::optimize(session, arguments).await?),
-            Command::Cfg(arguments) => to_value(views::cfg(session, arguments).await?),
-            Command::Extract(arguments) => to_value(views::extract(session, arguments).await?),
-            Command::PrepareRun(arguments) => to_value(run::prepare(session, arguments).await?),
-            Command::Disassemble(arguments) => to_value(llvm::disassemble(session, arguments).await?),
-            Command::Refactor(arguments) => to_value(editing::refactor(session, arguments).await?),
-            Command::PreviousDump(arguments) => to_value(places::previous_dump(session, arguments).await?),
-            Command::ApplyAction(chosen) => editing::apply_action(session, *chosen).await.map(to_value)?,
-        };
-        Ok(answer?)
-    }
+    |session, running, token, argument|
+    "ll-analyzer.compile" => compile::compile(session, running, parse(argument)?, token),
+    "ll-analyzer.listLlvm" => llvm::list(session),
+    "ll-analyzer.source" => places::source(session, parse(argument)?),
+    "ll-analyzer.instructions" => places::instructions(session, parse(argument)?),
+    "ll-analyzer.assembly" => views::assembly(session, parse(argument)?),
+    "ll-analyzer.optimize" => views::optimize(session, parse(argument)?),
+    "ll-analyzer.cfg" => views::cfg(session, parse(argument)?),
+    "ll-analyzer.extract" => views::extract(session, parse(argument)?),
+    "ll-analyzer.prepareRun" => run::prepare(session, parse(argument)?),
+    "ll-analyzer.disassemble" => llvm::disassemble(session, parse(argument)?),
+    "ll-analyzer.refactor" => editing::refactor(session, parse(argument)?),
+    "ll-analyzer.previousDump" => places::previous_dump(session, parse(argument)?),
+    APPLY_ACTION => editing::apply_action(session, parse(argument)?),
 }

@@ -146,7 +146,7 @@ impl DiagnosticState {
     pub fn doubtful_places(&self, text: &Snapshot) -> Vec<TextRange> {
         let body = |edit: &TextRange| {
             let function = text.item_at(edit.start()).filter(|item| item.kind == ItemKind::Define)?;
-            let header = text.signature(&function)?.global()?.header_length;
+            let header = text.global(&function)?.header_length;
             (edit.start() > function.range.start() + header && edit.end() < function.range.end())
                 .then_some(function.range)
         };

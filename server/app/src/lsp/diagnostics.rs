@@ -57,6 +57,10 @@ impl Checker {
         self.revision.document.state.lock()
     }
 
+    fn is_small(&self) -> bool {
+        self.state().document.text().len_bytes() <= SMALL_TEXT
+    }
+
     async fn run(&self) -> Result<()> {
         // This starts again when LLVM is there, since some checks depend on its version.
         if matches!(*self.session.llvm.borrow(), LlvmState::Starting) {
@@ -66,14 +70,9 @@ impl Checker {
         if !self.state().document.sections().is_empty() {
             return self.check_sections(llvm).await;
         }
-        let (edited, is_small, is_swept) = {
-            let state = self.state();
-            (
-                state.diagnostics.edited().to_vec(),
-                state.document.text().len_bytes() <= SMALL_TEXT,
-                state.diagnostics.is_swept(),
-            )
-        };
+        let edited = self.state().diagnostics.edited().to_vec();
+        let is_swept = self.state().diagnostics.is_swept();
+        let is_small = self.is_small();
         self.check_own(if is_small { None } else { Some(edited.clone()) }).await?;
         match &llvm {
             Some(llvm) if is_small => return self.publish_around(self.check_module(llvm, false), !is_swept).await,
@@ -164,14 +163,8 @@ impl Checker {
     /// Checks the edited chunks and those that had diagnostics, or else every chunk.
     async fn check_own(&self, edited: Option<Vec<TextRange>>) -> Result<()> {
         let is_sweep = edited.is_none();
-        let (marked, is_swept, is_large) = {
-            let state = self.state();
-            (
-                state.diagnostics.marked().to_vec(),
-                state.diagnostics.is_swept(),
-                state.document.text().len_bytes() > SMALL_TEXT,
-            )
-        };
+        let marked = self.state().diagnostics.marked().to_vec();
+        let is_swept = self.state().diagnostics.is_swept();
         let is_first_sweep = is_sweep && !is_swept;
         let check = move |snapshot: &Snapshot| {
             let chunks: Vec<Chunk> = match edited {
@@ -189,7 +182,7 @@ impl Checker {
             }
             found
         };
-        let limit = (is_first_sweep && is_large).then_some(&self.session.first_sweeps);
+        let limit = (is_first_sweep && !self.is_small()).then_some(&self.session.first_sweeps);
         let (own, marked) = self.blocking(limit, move |revision| Ok(revision.read(check)?)).await?;
         self.state().diagnostics.own_checked(own, marked, is_sweep);
         Ok(())
@@ -249,12 +242,11 @@ impl Checker {
             None => None,
         };
         let revision = self.revision.clone();
-        let result = tokio::task::spawn_blocking(move || {
+        let task = tokio::task::spawn_blocking(move || {
             let _permit = permit;
             work(&revision)
-        })
-        .await;
-        result.unwrap_or_else(|panic| Err(Failure::Unavailable(format!("a check has failed: {panic}")).into()))
+        });
+        task.await.unwrap_or_else(|panic| Err(Failure::Unavailable(format!("a check has failed: {panic}")).into()))
     }
 
     /// Sends what is known, unless the client has just that for this version.

@@ -1,5 +1,7 @@
 //! Runs a request on another thread, on the version of the text that it came in for.
 
+use std::time::Duration;
+
 use ll_driver::Cancelled;
 use ll_syntax::TextSize;
 use serde_json::Value;
@@ -10,7 +12,7 @@ use super::open_document::Revision;
 use super::reading::{Answer, Reader};
 use super::session::Session;
 
-const LLVM_PATIENCE: std::time::Duration = std::time::Duration::from_millis(200);
+const LLVM_PATIENCE: Duration = Duration::from_millis(200);
 
 impl Session {
     /// Answers a request about a document, or with nothing if the document is not open.
@@ -19,21 +21,18 @@ impl Session {
         uri: &Uri,
         answer: impl Fn(&Reader, &Revision) -> Answer<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let Some(revision) = self.document(uri).map(|document| document.current()) else { return Ok(None) };
-        // Right after the start, an answer would otherwise depend on who wins the race.
-        _ = tokio::time::timeout(LLVM_PATIENCE, self.started_llvm()).await;
-        let reader = self.reader(uri);
-        blocking(move || revision.answer(|revision| answer(&reader, revision))).await
+        self.read_after(LLVM_PATIENCE, uri, answer).await
     }
 
-    /// As `read`, but waits for an LLVM that is starting, however long that takes.
-    pub async fn read_with_llvm<T: Send + 'static>(
+    /// Waits so long for an LLVM that is starting, lest the answer depend on who wins the race.
+    pub async fn read_after<T: Send + 'static>(
         &self,
+        patience: Duration,
         uri: &Uri,
         answer: impl Fn(&Reader, &Revision) -> Answer<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(revision) = self.document(uri).map(|document| document.current()) else { return Ok(None) };
-        self.started_llvm().await;
+        _ = tokio::time::timeout(patience, self.started_llvm()).await;
         let reader = self.reader(uri);
         blocking(move || revision.answer(|revision| answer(&reader, revision))).await
     }

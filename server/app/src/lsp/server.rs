@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use ll_analysis::MAX_FILE_SIZE;
 use ll_driver::DocumentVersion;
@@ -12,7 +13,7 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{ClientSocket, LanguageServer, LspService, LspServiceBuilder};
 
 use super::abilities::Abilities;
-use super::commands::{Command, Running};
+use super::commands::{self, Running};
 use super::configuration::Configuration;
 use super::convert::Lines;
 use super::open_document::{OpenDocument, Revision};
@@ -224,9 +225,7 @@ impl LanguageServer for Server {
     }
 
     async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
-        self.session
-            .read(&params.text_document.uri, move |reader, revision| reader.selections(revision, &params.positions))
-            .await
+        self.session.read(&params.text_document.uri, move |reader, at| reader.selections(at, &params.positions)).await
     }
 
     async fn semantic_tokens_range(
@@ -252,9 +251,7 @@ impl LanguageServer for Server {
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.session
-            .read(&params.text_document.uri, move |reader, revision| reader.format(revision, Some(params.range)))
-            .await
+        self.session.read(&params.text_document.uri, move |reader, at| reader.format(at, Some(params.range))).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
@@ -262,14 +259,12 @@ impl LanguageServer for Server {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.session
-            .read(&params.text_document.uri, move |reader, revision| reader.inlay_hints(revision, params.range))
-            .await
+        self.session.read(&params.text_document.uri, move |reader, at| reader.inlay_hints(at, params.range)).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let uri = params.text_document.uri.clone();
-        self.session.read_with_llvm(&uri, move |reader, revision| reader.offered_actions(revision, &params)).await
+        self.session.read_after(Duration::MAX, &uri, move |reader, at| reader.offered_actions(at, &params)).await
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
@@ -286,8 +281,7 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let command = Command::parse(&params.command, params.arguments.into_iter().next().unwrap_or_default())?;
-        match command.run(&self.session, &self.running, params.work_done_progress_params.work_done_token).await {
+        match commands::execute(&self.session, &self.running, params).await? {
             Ok(answer) => Ok(Some(answer)),
             Err(error) if is_cancelled(&error) => Err(Error::request_cancelled()),
             Err(error) => Err(request_failed(format!("{error:#}"))),
@@ -300,70 +294,50 @@ impl Server {
     async fn references(&self, params: ReferenceParams) -> Result<Encoded<Vec<Location>>> {
         let with_definitions = params.context.include_declaration;
         let find = move |reader: &Reader, at: &_, offset| reader.references(at, offset, with_definitions);
-        Encoded::new(self.session.read_at(params.text_document_position, find).await?).await
+        Encoded::of(self.session.read_at(params.text_document_position, find)).await
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Encoded<Vec<DocumentHighlight>>> {
-        Encoded::new(self.session.read_at(params.text_document_position_params, Reader::highlights).await?).await
+        Encoded::of(self.session.read_at(params.text_document_position_params, Reader::highlights)).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Encoded<DocumentSymbolResponse>> {
-        Encoded::new(self.session.read(&params.text_document.uri, Reader::outline).await?).await
+        Encoded::of(self.session.read(&params.text_document.uri, Reader::outline)).await
     }
 
-    async fn incoming_calls(
-        &self,
-        params: CallHierarchyIncomingCallsParams,
-    ) -> Result<Encoded<Vec<CallHierarchyIncomingCall>>> {
+    async fn incoming_calls(&self, params: CallHierarchyIncomingCallsParams) -> Calls<CallHierarchyIncomingCall> {
         let make = |from, from_ranges| CallHierarchyIncomingCall { from, from_ranges };
-        let place = place(params.item.uri, params.item.selection_range.start);
-        Encoded::new(
-            self.session
-                .read_at(place, move |reader, at, offset| reader.calls(at, offset, navigate::incoming_calls, make))
-                .await?,
-        )
-        .await
+        let find = move |reader: &Reader, at: &_, offset| reader.calls(at, offset, navigate::incoming_calls, make);
+        Encoded::of(self.session.read_at(place(params.item.uri, params.item.selection_range.start), find)).await
     }
 
-    async fn outgoing_calls(
-        &self,
-        params: CallHierarchyOutgoingCallsParams,
-    ) -> Result<Encoded<Vec<CallHierarchyOutgoingCall>>> {
+    async fn outgoing_calls(&self, params: CallHierarchyOutgoingCallsParams) -> Calls<CallHierarchyOutgoingCall> {
         let make = |to, from_ranges| CallHierarchyOutgoingCall { to, from_ranges };
-        let place = place(params.item.uri, params.item.selection_range.start);
-        Encoded::new(
-            self.session
-                .read_at(place, move |reader, at, offset| reader.calls(at, offset, navigate::outgoing_calls, make))
-                .await?,
-        )
-        .await
+        let find = move |reader: &Reader, at: &_, offset| reader.calls(at, offset, navigate::outgoing_calls, make);
+        Encoded::of(self.session.read_at(place(params.item.uri, params.item.selection_range.start), find)).await
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Encoded<Vec<FoldingRange>>> {
-        Encoded::new(self.session.read(&params.text_document.uri, Reader::folds).await?).await
+        Encoded::of(self.session.read(&params.text_document.uri, Reader::folds)).await
     }
 
-    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Encoded<SemanticTokensResult>> {
-        let tokens =
-            self.session.read(&params.text_document.uri, |reader, revision| reader.semantic_tokens(revision, None));
-        Encoded::new(tokens.await?.map(Into::into)).await
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Encoded<SemanticTokens>> {
+        Encoded::of(self.session.read(&params.text_document.uri, |reader, at| reader.semantic_tokens(at, None))).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Encoded<WorkspaceEdit>> {
-        let edit = self.session.read_at(params.text_document_position, move |reader, at, offset| {
-            reader.rename(at, offset, &params.new_name)
-        });
-        Encoded::new(edit.await?.transpose().map_err(request_failed)?).await
+        let rename = move |reader: &Reader, at: &_, offset| reader.rename(at, offset, &params.new_name);
+        let edit = self.session.read_at(params.text_document_position, rename);
+        Encoded::of(async { edit.await?.transpose().map_err(request_failed) }).await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Encoded<Vec<TextEdit>>> {
-        Encoded::new(
-            self.session.read(&params.text_document.uri, |reader, revision| reader.format(revision, None)).await?,
-        )
-        .await
+        Encoded::of(self.session.read(&params.text_document.uri, |reader, at| reader.format(at, None))).await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Encoded<Vec<DocumentLink>>> {
-        Encoded::new(self.session.read(&params.text_document.uri, Reader::links).await?).await
+        Encoded::of(self.session.read(&params.text_document.uri, Reader::links)).await
     }
 }
+
+type Calls<T> = Result<Encoded<Vec<T>>>;

@@ -38,7 +38,8 @@ tokio::task_local! {
 pub struct Encoded<T>(Cell<Option<Vec<u8>>>, PhantomData<T>);
 
 impl<T: Serialize + Send + 'static> Encoded<T> {
-    pub async fn new(result: Option<T>) -> jsonrpc::Result<Encoded<T>> {
+    pub async fn of(answer: impl Future<Output = jsonrpc::Result<Option<T>>>) -> jsonrpc::Result<Encoded<T>> {
+        let result = answer.await?;
         blocking(move || Ok(Encoded(Cell::new(Some(encode(&result))), PhantomData))).await
     }
 }

@@ -9,7 +9,7 @@ mod reduction;
 
 use ll_analysis::{Diagnostic, Document, PlacedItem, Snapshot};
 use ll_llvm::{CompileOptions, Compiled, Control, Emit, Llvm, Optimization};
-use ll_syntax::{ItemKind, Keyword, Symbol, TextRange, TextSize};
+use ll_syntax::{Keyword, Symbol, TextRange, TextSize};
 use ll_transform::excerpt::Draft;
 use ll_transform::{Purpose, Standalone};
 
@@ -291,7 +291,7 @@ fn culprits_after_passes(
 ) -> Result<Vec<Culprit>> {
     let tagged = |snapshot: &Snapshot| {
         let mut draft = Draft::module(snapshot);
-        for function in snapshot.items_where(|kind| kind == ItemKind::Define) {
+        for function in snapshot.functions() {
             draft.tag(snapshot, &function, function.range);
         }
         let options = CompileOptions { emit: Emit::Text, ..compilation.options.clone() };
@@ -337,16 +337,16 @@ impl Compilation {
 
 fn emitted_functions(snapshot: &Snapshot) -> Vec<PlacedItem> {
     let is_emitted = |function: &PlacedItem| {
-        let global = snapshot.signature(function).and_then(|signature| signature.global());
+        let global = snapshot.global(function);
         global.is_some_and(|global| global.linkage != Keyword::AvailableExternally)
     };
-    snapshot.items_where(|kind| kind == ItemKind::Define).filter(is_emitted).collect()
+    snapshot.functions().filter(is_emitted).collect()
 }
 
 /// A function in its standalone module, where one without a name has been given one.
 fn function_in(alone: &Snapshot, symbol: Option<&Symbol>) -> Option<PlacedItem> {
     let named = symbol.and_then(|symbol| alone.definition(symbol));
-    named.or_else(|| alone.items_where(|kind| kind == ItemKind::Define).next())
+    named.or_else(|| alone.functions().next())
 }
 
 /// Instructions are counted to find the same one in a copy of their function.

@@ -176,9 +176,7 @@ impl<'a> Locator<'a> {
             Name::Number(number) => {
                 let mut unnamed: Vec<_> =
                     globals().filter(|item| name_of(item).is_none_or(|name| name.text().is_none())).collect();
-                unnamed.sort_by_key(|item| {
-                    snapshot.signature(item).and_then(|it| it.global()).map(|it| it.kind.printing_order())
-                });
+                unnamed.sort_by_key(|item| snapshot.global(item).map(|it| it.kind.printing_order()));
                 unnamed.get(*number as usize).copied()
             }
             // LLVM corrects the suffixes of an intrinsic's name.

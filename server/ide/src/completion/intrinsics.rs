@@ -49,13 +49,8 @@ impl IntrinsicCall {
         let result = if let Type::Function(function) = result { function.result.clone() } else { result };
         let is_closed = place.snapshot.text().byte(usize::from(caller.range.end()) - 1) == b'}';
         let start_of_caller = (!is_closed).then(|| caller.range.start());
-        Some(IntrinsicCall {
-            typed: place.typed().to_owned(),
-            result,
-            arguments,
-            end_of_caller: caller.range.end(),
-            start_of_caller,
-        })
+        let (typed, end_of_caller) = (place.typed().to_owned(), caller.range.end());
+        Some(IntrinsicCall { typed, result, arguments, end_of_caller, start_of_caller })
     }
 
     /// The best matches among all the intrinsics, and whether there are more.
@@ -102,8 +97,8 @@ impl IntrinsicCall {
         let header = ast::Header::cast(tree.root().nodes().next()?.node(Kind::Header)?)?;
         let symbol = header.defined_name()?.symbol().filter(|symbol| snapshot.definition(symbol).is_none())?;
         let edit = match self.start_of_caller {
-            Some(start) => Edit::Replace(TextRange::empty(start), format!("{declaration}\n\n")),
-            None => Edit::Replace(TextRange::empty(self.end_of_caller), format!("\n\n{declaration}")),
+            Some(start) => Edit::insert(start, format!("{declaration}\n\n")),
+            None => Edit::insert(self.end_of_caller, format!("\n\n{declaration}")),
         };
         let params = header.params().filter_map(|param| Some(param.ty()?.0));
         let template = self.arguments.is_none().then(|| call_template(&symbol.to_string(), params));

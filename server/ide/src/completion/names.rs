@@ -1,6 +1,6 @@
 //! The module's own names, those that fit the place first.
 
-use ll_analysis::{Cfg, Function, GlobalKind, Local, LocalKind, Point, Signature, Type, demangle};
+use ll_analysis::{Cfg, Function, GlobalKind, Local, LocalKind, Point, Type, demangle};
 use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Opcode, Symbol, Word, ast};
 
 use super::place::{Place, Slot};
@@ -63,7 +63,7 @@ pub(super) fn values(place: &Place, list: &mut List) {
 }
 
 fn result_type(place: &Place) -> Option<Type> {
-    let Type::Function(ty) = &place.snapshot.signature(&place.function?)?.global()?.value_type else { return None };
+    let Type::Function(ty) = &place.snapshot.global(&place.function?)?.value_type else { return None };
     Some(place.imports().resolve(&ty.result))
 }
 
@@ -72,7 +72,7 @@ fn argument_type(place: &Place) -> Option<Type> {
     place.trial("i1", |it| {
         let arguments = it.owner().filter(|owner| owner.kind() == Kind::ArgList)?;
         let callee = it.path[it.path.len() - 3].operands().next()?.value()?.token()?.symbol()?;
-        let global = place.snapshot.signature(&place.snapshot.definition(&callee)?)?.global()?;
+        let global = place.snapshot.global(&place.snapshot.definition(&callee)?)?;
         let Type::Function(ty) = &global.value_type else { return None };
         Some(place.imports().resolve(ty.params.get(arguments.operands().count() - 1)?))
     })
@@ -156,8 +156,8 @@ fn globals(place: &Place, list: &mut List, slot: &Slot) {
         if slot.is_callee { place.trial("poison", |it| Some(place.imports().lower_child(it.owner()?))) } else { None };
     for name in names_in(place, Namespace::Global) {
         list.offer(&bare(&name), || {
-            let symbol = Symbol::new(Namespace::Global, name.clone());
-            let global = place.snapshot.signature(&place.snapshot.definition(&symbol)?).and_then(Signature::global);
+            let symbol = Symbol::global(&name);
+            let global = place.snapshot.global(&place.snapshot.definition(&symbol)?);
             let kind = match global.map(|it| it.kind) {
                 Some(GlobalKind::Function | GlobalKind::IFunc) => CompletionKind::Function,
                 Some(GlobalKind::Constant) => CompletionKind::Constant,
@@ -291,7 +291,7 @@ pub(super) fn describe(place: &Place, item: &mut Completion) -> Option<()> {
     };
     let symbol = Symbol::new(namespace, Name::from_token(&item.label));
     let definition = place.snapshot.definition(&symbol)?;
-    let ty = place.snapshot.signature(&definition).and_then(Signature::global).map(|it| &it.value_type);
+    let ty = place.snapshot.global(&definition).map(|it| &it.value_type);
     item.detail = Some(match ty {
         Some(ty) => demangle(&symbol.name).map_or_else(|| ty.shortened(100), |name| shortened(name, 200)),
         None => shortened(start_of(place.snapshot, definition.range, 400).split_once('=')?.1.trim(), 100),

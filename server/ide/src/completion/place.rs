@@ -55,7 +55,7 @@ impl<'a> Place<'a> {
         let text = if is_unknown { "".into() } else { snapshot.slice(TextRange::new(statement, start)) };
 
         let in_body = |item: &PlacedItem| {
-            let header = snapshot.signature(item).and_then(|it| it.global()).map_or(0.into(), |it| it.header_length);
+            let header = snapshot.global(item).map_or(0.into(), |it| it.header_length);
             let is_closed =
                 snapshot.text().byte(usize::from(item.range.end()) - 1) == b'}' && item.range.end() <= start;
             let has_begun =

@@ -89,7 +89,7 @@ fn call(snapshot: &Snapshot, statement: &str) -> Option<SignatureHelp> {
     let symbol = Symbol::new(Namespace::Global, Name::from_token(&callee));
     let definition = if callee.starts_with('@') { snapshot.definition(&symbol) } else { None };
     let header = definition.and_then(|item| {
-        let global = snapshot.signature(&item)?.global().filter(|it| matches!(it.value_type, Type::Function(_)))?;
+        let global = snapshot.global(&item).filter(|it| matches!(it.value_type, Type::Function(_)))?;
         Some(ll_syntax::parse(&snapshot.slice(TextRange::at(item.range.start(), global.header_length))))
     });
     // A pointer, an alias or inline assembly has only the type that the call states.

@@ -1,7 +1,7 @@
 //! Declares a missing function from a call to it.
 
 use ll_analysis::{Code, Diagnostic, Document, Edit, Fix, Options, Snapshot, Type, Value};
-use ll_syntax::{Namespace, Symbol, TextRange, TextSize};
+use ll_syntax::{Symbol, TextRange, TextSize};
 
 /// A call to a function that has no declaration, or what stands for one when LLVM is asked about an intrinsic.
 #[derive(Debug, PartialEq, Eq)]
@@ -19,8 +19,7 @@ impl Call {
     fn at(snapshot: &Snapshot, offset: TextSize) -> Option<Call> {
         let (call, source) = snapshot.instruction_at(offset)?;
         let Value::Global(name) = call.callee()? else { return None };
-        let (callee, callee_range) =
-            (Symbol::new(Namespace::Global, name.clone()), source[call.operands[0].value_span]);
+        let (callee, callee_range) = (Symbol::global(name), source[call.operands[0].value_span]);
         if call.is_broken || !callee_range.contains_inclusive(offset) || snapshot.definition(&callee).is_some() {
             return None;
         }
@@ -42,15 +41,10 @@ impl Call {
     /// From the intrinsic's declaration, or else from the call at `offset`.
     pub(crate) fn of_intrinsic(snapshot: &Snapshot, callee: &Symbol, offset: TextSize) -> Option<Call> {
         let Some(item) = snapshot.definition(callee) else { return Call::at(snapshot, offset) };
-        let Type::Function(ty) = &snapshot.signature(&item)?.global()?.value_type else { return None };
+        let Type::Function(ty) = &snapshot.global(&item)?.value_type else { return None };
         let declaration = format!("declare {} {callee}{}", ty.result, ty.param_list());
-        Some(Call {
-            callee: callee.clone(),
-            declaration,
-            types: String::new(),
-            callee_range: item.name,
-            end_of_caller: item.range.end(),
-        })
+        let (callee_range, end_of_caller) = (item.name, item.range.end());
+        Some(Call { callee: callee.clone(), declaration, types: String::new(), callee_range, end_of_caller })
     }
 
     /// Adds `declaration`, and calls the function by the name that it has there.
@@ -64,7 +58,7 @@ impl Call {
         if snapshot.definition(&declared).is_some() {
             return Some(Fix::new(format!("Change to `{declared}`"), rename));
         }
-        let add = Edit::Replace(TextRange::empty(self.end_of_caller), format!("\n\n{declaration}"));
+        let add = Edit::insert(self.end_of_caller, format!("\n\n{declaration}"));
         Some(Fix::new(format!("Add `{declaration}`"), rename.into_iter().chain([add])))
     }
 }
@@ -72,7 +66,7 @@ impl Call {
 fn name_and_type(declaration: &str) -> Option<(Symbol, Type)> {
     let document = Document::new(declaration, Options::default());
     let item = document.items_in(document.range()).next()?;
-    Some((document.symbol_of(&item)?, document.signature(&item)?.global()?.value_type.clone()))
+    Some((document.symbol_of(&item)?, document.global(&item)?.value_type.clone()))
 }
 
 pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {

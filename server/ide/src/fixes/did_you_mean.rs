@@ -1,7 +1,7 @@
 //! Replaces an undefined name with a similar one.
 
 use ll_analysis::{Code, Diagnostic, Fix, LocalKind, Snapshot, closest};
-use ll_syntax::{Name, Namespace, Symbol};
+use ll_syntax::{Name, Symbol};
 
 use crate::cursor::{Referent, referent_at};
 
@@ -16,7 +16,7 @@ pub(super) fn fix(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Option<Fix> {
     }
     let name = Name::from_token(&written);
     let typed = name.text()?;
-    let global = || Symbol::new(Namespace::Global, name.clone());
+    let global = || Symbol::global(&name);
     let meant = match referent_at(snapshot, diagnostic.range.start())?.1 {
         Referent::Symbol(symbol) => {
             Symbol::named(symbol.namespace, closest(typed, snapshot.names(symbol.namespace))?).to_string()

@@ -5,7 +5,7 @@ mod instructions;
 use ll_analysis::{
     Code, Diagnostic, Edit, Fix, Function, Imports, Instruction, LocalKind, Operand, Snapshot, SourceMap, Value,
 };
-use ll_syntax::{Attribute, Name, Namespace, Opcode, Shape, Symbol, TextRange, TextSize, Word, ast};
+use ll_syntax::{Attribute, Name, Opcode, Shape, Symbol, TextRange, TextSize, Word, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::instructions::Hoister;
@@ -98,7 +98,7 @@ impl Scope<'_> {
     /// For each parameter of an intrinsic, whether its declaration says `immarg`.
     fn immediate_parameters(&self, callee: &Value) -> Option<Vec<bool>> {
         let Value::Global(name) = callee else { return None };
-        let intrinsic = Symbol::new(Namespace::Global, name.clone());
+        let intrinsic = Symbol::global(name);
         if !intrinsic.is_intrinsic() {
             return None;
         }

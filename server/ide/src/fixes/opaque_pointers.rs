@@ -5,7 +5,7 @@ mod intrinsic_names;
 mod needed_types;
 
 use ll_analysis::{Cause, Diagnostic, Edit, Fix, Snapshot, Type};
-use ll_syntax::{Element, Keyword, Kind, Node, TextRange, TextSize};
+use ll_syntax::{Element, Keyword, Kind, Node, TextSize};
 
 use self::needed_types::NeededTypes;
 use crate::refactor::keeping_comments;
@@ -90,28 +90,14 @@ fn to_ptr(snapshot: &Snapshot, pointer: Node, moves: &[Edit]) -> Vec<Edit> {
         true
     });
     if has_comment {
-        return vec![Edit::Replace(TextRange::empty(range.start()), text + " "), Edit::Delete(range)];
+        return vec![Edit::insert(range.start(), text + " "), Edit::Delete(range)];
     }
     vec![Edit::Replace(range, text)]
 }
 
 /// The type as it is written afterwards.
 fn opaque(ty: &Type) -> Type {
-    match ty {
-        Type::Pointer { space, .. } => Type::pointer(*space),
-        Type::Array { length, element } => Type::Array { length: *length, element: opaque(element).into() },
-        Type::Vector { length, is_scalable, element } => {
-            Type::Vector { length: *length, is_scalable: *is_scalable, element: opaque(element).into() }
-        }
-        Type::Struct { is_packed, fields } => {
-            Type::Struct { is_packed: *is_packed, fields: fields.iter().map(opaque).collect() }
-        }
-        Type::Function(function) => {
-            let (result, params) = (opaque(&function.result), function.params.iter().map(opaque).collect());
-            Type::Function(ll_analysis::FunctionType { result, params, is_variadic: function.is_variadic }.into())
-        }
-        _ => ty.clone(),
-    }
+    if let Type::Pointer { space, .. } = ty { Type::pointer(*space) } else { ty.map_parts(opaque) }
 }
 
 #[cfg(test)]

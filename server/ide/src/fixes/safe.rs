@@ -13,16 +13,6 @@ use super::{PROVIDERS, hoist};
 /// The fixes that keep the meaning, have passed their trial and do not touch each other. Another round may find more.
 pub struct SafeFixes(Vec<Attempt>);
 
-/// The edits of the [`SafeFixes`], and how many fixes those are.
-pub fn safe_edits(
-    snapshot: &Snapshot,
-    diagnostics: &[Diagnostic],
-    from_llvm: impl Iterator<Item = Fix>,
-) -> (Vec<TextEdit>, usize) {
-    let fixes = SafeFixes::new(snapshot, diagnostics, from_llvm);
-    (fixes.edits(), fixes.count())
-}
-
 impl SafeFixes {
     /// `from_llvm` are fixes that only LLVM could make.
     pub fn new(snapshot: &Snapshot, diagnostics: &[Diagnostic], from_llvm: impl Iterator<Item = Fix>) -> SafeFixes {

@@ -21,10 +21,8 @@ pub(super) fn describe(snapshot: &Snapshot, function: &Function, local: &Local) 
     let mut predecessors: Vec<_> = cfg.predecessors(block).collect();
     predecessors.sort_unstable();
     predecessors.dedup();
-    let shares = function.blocks[block].terminator.and_then(|terminator| {
-        let start = function.statements[terminator].range().start();
-        super::metadata::branch_shares(&*snapshot.attached_node(start, "prof")?)
-    });
+    let terminator = function.blocks[block].terminator.map(|at| function.statements[at].range().start());
+    let shares = terminator.and_then(|start| super::shares_of(snapshot, &snapshot.instruction_at(start)?.0));
     let successors = Cfg::successors(function, block);
     let shares = shares.filter(|shares| shares.len() == successors.len());
     let successor = |(index, &to): (usize, &usize)| {

@@ -10,7 +10,7 @@ pub(super) fn describe(snapshot: &Snapshot, symbol: &Symbol) -> Vec<Paragraph> {
     let mut paragraphs = Vec::from_iter(demangle(&symbol.name).map(|name| Paragraph::Plain(shortened(name, 600))));
     paragraphs.extend(symbol.name.text().and_then(intrinsics::explanation));
     let item = snapshot.definitions(symbol).max_by_key(|item| item.kind == ItemKind::Define);
-    let Some((item, global)) = item.and_then(|item| Some((item, snapshot.signature(&item)?.global()?))) else {
+    let Some((item, global)) = item.and_then(|item| Some((item, snapshot.global(&item)?))) else {
         paragraphs.extend(item.map(|item| Paragraph::Code(source(snapshot, item.range))));
         if symbol.is_intrinsic() {
             paragraphs.push(Paragraph::Prose("An intrinsic without a declaration.".to_owned()));

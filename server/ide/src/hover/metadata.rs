@@ -135,7 +135,11 @@ fn ranges(node: &MetadataNode) -> Option<String> {
 }
 
 /// Each successor's share, as a percentage.
-pub(crate) fn branch_shares(node: &MetadataNode) -> Option<Vec<String>> {
+pub(crate) fn shares_of(snapshot: &Snapshot, terminator: &ll_analysis::Instruction) -> Option<Vec<String>> {
+    branch_shares(&*snapshot.node(terminator.attachment("prof")?)?)
+}
+
+fn branch_shares(node: &MetadataNode) -> Option<Vec<String>> {
     let weights: Vec<_> = node.branch_weights()?.into_iter().map(f64::from).collect();
     let total: f64 = weights.iter().sum();
     let share = |weight: &f64| format!("{}%", (weight / total * 10_000.0).round() / 100.0);

@@ -1,6 +1,6 @@
 //! Who calls a function, and whom it calls.
 
-use ll_analysis::{GlobalKind, Instruction, PlacedItem, Snapshot, SourceMap, Value};
+use ll_analysis::{GlobalKind, PlacedItem, ReferenceKind, Snapshot};
 use ll_syntax::{ItemKind, Namespace, Symbol, TextRange, TextSize};
 use rustc_hash::FxHashMap;
 
@@ -15,7 +15,7 @@ pub struct Calls {
 
 fn callable(snapshot: &Snapshot, symbol: &Symbol) -> Option<PlacedItem> {
     let item = snapshot.definitions(symbol).min_by_key(|item| item.kind != ItemKind::Define)?;
-    let kind = snapshot.signature(&item).and_then(|it| it.global()).map(|it| it.kind);
+    let kind = snapshot.global(&item).map(|it| it.kind);
     (item.kind != ItemKind::Global || matches!(kind, Some(GlobalKind::Alias | GlobalKind::IFunc))).then_some(item)
 }
 
@@ -31,28 +31,14 @@ pub fn callable_at(snapshot: &Snapshot, offset: TextSize) -> Option<Entry> {
 /// `function` is an offset in the callee's definition or declaration.
 pub fn incoming_calls(snapshot: &Snapshot, function: TextSize) -> Vec<Calls> {
     let Some(symbol) = snapshot.item_at(function).and_then(|item| snapshot.symbol_of(&item)) else { return Vec::new() };
-    let in_chunk = |snapshot: &Snapshot, chunk| {
-        let (instructions, source) = snapshot.instructions_of(chunk);
-        let calls = instructions.iter().filter_map(|instruction| direct_call(instruction, &source));
-        calls.filter(|(callee, _)| *callee == symbol).map(|(_, site)| site).collect::<Vec<_>>()
-    };
-    let mut chunks: Vec<_> = snapshot.references(&symbol).iter().map(|used| snapshot.chunks_in(*used)[0]).collect();
-    chunks.dedup();
-    let sites = snapshot.map_in_parallel(&chunks, in_chunk).into_iter().flatten();
+    let sites = snapshot.calls_to(&symbol).into_iter();
     grouped(snapshot, sites.filter_map(|site| Some((snapshot.item_at(site.start())?, site))))
 }
 
 pub fn outgoing_calls(snapshot: &Snapshot, function: TextSize) -> Vec<Calls> {
     let Some(item) = snapshot.item_at(function) else { return Vec::new() };
-    let (instructions, source) = snapshot.instructions_in(item.range);
-    let calls = instructions.iter().filter_map(|instruction| direct_call(instruction, &source));
-    grouped(snapshot, calls.filter_map(|(callee, site)| Some((callable(snapshot, &callee)?, site))))
-}
-
-/// The function that an instruction calls by name, and where it names it.
-fn direct_call(instruction: &Instruction, source: &SourceMap) -> Option<(Symbol, TextRange)> {
-    let Value::Global(name) = instruction.callee()? else { return None };
-    Some((Symbol::new(Namespace::Global, name.clone()), source[instruction.operands[0].value_span]))
+    let calls = snapshot.references_of(&item).all.into_iter().filter(|it| it.kind == ReferenceKind::Callee);
+    grouped(snapshot, calls.filter_map(|call| Some((callable(snapshot, &call.symbol)?, call.range))))
 }
 
 /// In the order of each function's first call.

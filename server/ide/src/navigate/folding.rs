@@ -27,7 +27,7 @@ pub fn folds(snapshot: &Snapshot, focus: TextSize, limit: usize) -> Vec<Fold> {
     let mut ranges: Vec<_> = sections.map(|it| (it.whole(), FoldKind::Region)).collect();
     let mut details = Vec::new();
     for module in nearest_modules(snapshot, focus) {
-        let functions: Vec<_> = module.items_where(|kind| kind == ItemKind::Define).collect();
+        let functions: Vec<_> = module.functions().collect();
         if module.content() != Content::Blocks {
             ranges.extend(functions.iter().map(|function| (function.range, FoldKind::Code)));
         }

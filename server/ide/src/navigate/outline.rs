@@ -1,6 +1,6 @@
 //! The outline of a file, and the definitions that other files may look for.
 
-use ll_analysis::{Content, GlobalKind, PlacedItem, SectionKind, Signature, Snapshot, Type, count, demangle};
+use ll_analysis::{Content, GlobalKind, PlacedItem, SectionKind, Snapshot, Type, count, demangle};
 use ll_syntax::{ItemKind, Keyword, Name, Namespace, Symbol, TextRange, TextSize};
 
 use crate::cursor::{Referent, referent_at};
@@ -40,8 +40,7 @@ pub struct Entry {
 }
 
 fn kind_of(snapshot: &Snapshot, item: &PlacedItem) -> Option<EntryKind> {
-    let is_constant =
-        || snapshot.signature(item).and_then(Signature::global).is_some_and(|it| it.kind == GlobalKind::Constant);
+    let is_constant = || snapshot.global(item).is_some_and(|it| it.kind == GlobalKind::Constant);
     Some(match item.kind {
         ItemKind::Define => EntryKind::Function,
         ItemKind::Declare => EntryKind::Declaration,
@@ -67,7 +66,7 @@ impl Entry {
     fn named(snapshot: &Snapshot, item: &PlacedItem, source_name: Option<&str>) -> Option<Entry> {
         let (kind, symbol) = (kind_of(snapshot, item)?, snapshot.symbol_of(item)?);
         let written = shortened(&symbol, MAX_NAME);
-        let ty = snapshot.signature(item).and_then(Signature::global).map(|it| &it.value_type);
+        let ty = snapshot.global(item).map(|it| &it.value_type);
         let (name, detail) = match source_name {
             Some(source_name) => (shortened(source_name, MAX_NAME), written),
             None => (written, ty.filter(|ty| **ty != Type::Unknown).map(|ty| ty.shortened(80)).unwrap_or_default()),
@@ -148,7 +147,7 @@ pub fn outline(snapshot: &Snapshot, focus: TextSize) -> Vec<Entry> {
 }
 
 fn of_module(snapshot: &Snapshot, focus: TextSize) -> Vec<Entry> {
-    let functions: Vec<_> = snapshot.items_where(|kind| kind == ItemKind::Define).collect();
+    let functions: Vec<_> = snapshot.functions().collect();
     if snapshot.content() == Content::Blocks {
         return functions.iter().flat_map(|function| blocks(snapshot, function)).collect();
     }
@@ -193,7 +192,7 @@ pub fn definitions(snapshot: &Snapshot) -> Vec<(Symbol, EntryKind, TextRange, bo
     for module in snapshot.modules_in(snapshot.range()).filter(|it| it.content() != Content::Blocks) {
         let definition = |item: PlacedItem| {
             let symbol = module.symbol_of(&item).filter(|symbol| symbol.name.text().is_some())?;
-            let global = module.signature(&item).and_then(Signature::global);
+            let global = module.global(&item);
             let is_local = global.is_none_or(|it| matches!(it.linkage, Keyword::Private | Keyword::Internal));
             // String literals are of no interest.
             let is_literal = item.kind == ItemKind::Global && global.is_some_and(|it| it.linkage == Keyword::Private);
@@ -209,8 +208,7 @@ pub fn definitions(snapshot: &Snapshot) -> Vec<(Symbol, EntryKind, TextRange, bo
 /// The global at an offset if the module only declares it, and whether the offset is in that declaration.
 pub fn external_name_at(snapshot: &Snapshot, offset: TextSize) -> Option<(Name, bool)> {
     let (range, Referent::Symbol(symbol)) = referent_at(snapshot, offset)? else { return None };
-    let is_declaration =
-        |item| snapshot.signature(&item).and_then(Signature::global).is_some_and(|it| it.is_declaration);
+    let is_declaration = |item| snapshot.global(&item).is_some_and(|it| it.is_declaration);
     let is_external = symbol.namespace == Namespace::Global
         && !symbol.is_intrinsic()
         && snapshot.definitions(&symbol).all(is_declaration);

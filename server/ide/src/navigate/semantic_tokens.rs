@@ -123,7 +123,7 @@ impl Painter<'_> {
                 let Some(symbol) = token.symbol() else { return };
                 is_intrinsic = symbol.is_intrinsic();
                 let item = self.snapshot.definition(&symbol);
-                match item.and_then(|item| Some(self.snapshot.signature(&item)?.global()?.kind)) {
+                match item.and_then(|item| Some(self.snapshot.global(&item)?.kind)) {
                     Some(GlobalKind::Function | GlobalKind::IFunc) => TokenKind::Function,
                     Some(GlobalKind::Constant) => TokenKind::Constant,
                     None if self.snapshot.text().get_byte(token.range().end().into()) == Some(b'(') => {

@@ -34,7 +34,7 @@ fn of_symbol(snapshot: &Snapshot, symbol: Symbol) -> Option<Vec<Symbol>> {
     let item = snapshot.definition(&symbol)?;
     match symbol.namespace {
         Namespace::Type => Some(vec![symbol]),
-        Namespace::Global => Some(types_in(&snapshot.signature(&item)?.global()?.value_type)),
+        Namespace::Global => Some(types_in(&snapshot.global(&item)?.value_type)),
         Namespace::Metadata => debug_type(&DebugNode::of(&*snapshot.node_of(&item)?)?),
         _ => None,
     }

@@ -82,7 +82,7 @@ pub(super) fn reading(before: &str, word: &str, after: &str) -> Reading {
 
 /// The edits to the module's assembly that go with renaming a global.
 pub(super) fn rename(snapshot: &Snapshot, old: &Symbol, new: &Symbol) -> Result<Vec<Edit>, String> {
-    let is_private = |item: PlacedItem| Some(snapshot.signature(&item)?.global()?.linkage == Keyword::Private);
+    let is_private = |item: PlacedItem| Some(snapshot.global(&item)?.linkage == Keyword::Private);
     let is_private = snapshot.definition(old).and_then(is_private).unwrap_or(false);
     let new_name = new.name.text().unwrap_or_default();
     let mut edits = Vec::new();

@@ -198,7 +198,7 @@ fn define(snapshot: &Snapshot, function: &Function, local: &Local, name: &Name) 
     let (placed, focus) = (&function.statements[local.statement], function.focus(local));
     let has_label = placed.statement.kind == StatementKind::Label;
     let is_empty_name = || matches!(&*snapshot.slice(focus), "%\"\"");
-    let insert = |offset, text| Some(Edit::Replace(TextRange::empty(offset), text));
+    let insert = |offset, text| Some(Edit::insert(offset, text));
     match local.kind {
         LocalKind::Block if has_label => Some(Edit::Replace(focus, name.to_string())),
         LocalKind::Block if let Some(edit) = block_comments::write_label(snapshot, function, local.block, name) => {

@@ -21,7 +21,7 @@ const COMMON_ATTRIBUTES: &[(&str, &[&str])] = &[
 
 pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assists) -> Option<()> {
     let item = snapshot.item_at(offset)?;
-    let (global, tree) = (snapshot.signature(&item)?.global()?, snapshot.tree_at(item.range.start()));
+    let (global, tree) = (snapshot.global(&item)?, snapshot.tree_at(item.range.start()));
     let node = tree.statement_at(item.range.start()).filter(|node| !node.is_broken())?;
     let type_start = node.ty()?.range().start();
     if offset > type_start.max(item.name.end()) || snapshot.symbol_of(&item)?.is_intrinsic() {
@@ -30,7 +30,7 @@ pub(super) fn assists(snapshot: &Snapshot, offset: TextSize, assists: &mut Assis
     let properties = Properties::of(snapshot, node);
     let is_local = matches!(global.linkage, Keyword::Private | Keyword::Internal);
     let is_in_alias = |range: &TextRange| {
-        let user = snapshot.item_at(range.start()).and_then(|user| snapshot.signature(&user)?.global());
+        let user = snapshot.item_at(range.start()).and_then(|user| snapshot.global(&user));
         user.is_some_and(|it| matches!(it.kind, GlobalKind::Alias | GlobalKind::IFunc))
     };
     let is_aliased = snapshot.references(&snapshot.symbol_of(&item)?).iter().any(is_in_alias);
@@ -112,7 +112,7 @@ fn set(node: Node, class: Class, keyword: Option<Keyword>) -> Option<Edit> {
             );
             let end = before.fold(start, TextRange::cover).end();
             let next = node.children().find(|it| it.range().start() >= end && !it.kind().is_trivia())?;
-            Some(Edit::Replace(TextRange::empty(next.range().start()), format!("{new} ")))
+            Some(Edit::insert(next.range().start(), format!("{new} ")))
         }
     }
 }
@@ -167,9 +167,7 @@ pub(super) fn add_attribute(snapshot: &Snapshot, offset: Option<TextSize>, typed
     };
     let end =
         header.attributes().filter(is_earlier).map(|it| it.range().end()).fold(params.range().end(), TextSize::max);
-    Ok(Vec::from_iter(
-        (!names.is_empty()).then(|| Edit::Replace(TextRange::empty(end), format!(" {}", names.join(" ")))),
-    ))
+    Ok(Vec::from_iter((!names.is_empty()).then(|| Edit::insert(end, format!(" {}", names.join(" "))))))
 }
 
 #[cfg(test)]

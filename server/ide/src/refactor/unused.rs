@@ -1,6 +1,6 @@
 //! Removes the declarations, attribute groups and metadata that nothing leads to.
 
-use ll_analysis::{Edit, PlacedItem, Signature, Snapshot};
+use ll_analysis::{Edit, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange};
 use ll_transform::reach::Reach;
 
@@ -31,9 +31,7 @@ pub(super) fn remove(snapshot: &Snapshot, kinds: &[ItemKind]) -> Vec<Edit> {
             && !in_use.contains(symbol)
             && match item.kind {
                 ItemKind::Metadata => symbol.name.text().is_none(),
-                ItemKind::Global => {
-                    snapshot.signature(item).and_then(Signature::global).is_some_and(|it| it.is_declaration)
-                }
+                ItemKind::Global => snapshot.global(item).is_some_and(|it| it.is_declaration),
                 _ => true,
             }
     };

@@ -18,8 +18,8 @@ impl Graph {
             let more = (block.more_lines > 0).then(|| format!("… {} more", block.more_lines));
             block.lines.iter().chain(&more).for_each(|line| _ = write!(label, "  {}\\l", escaped(line)));
             let style = match block {
-                _ if !block.is_reachable => ", style=dotted",
-                _ if block.is_loop_header => ", style=bold",
+                _ if !block.reachable => ", style=dotted",
+                _ if block.loop_header => ", style=bold",
                 _ => "",
             };
             _ = writeln!(dot, "  b{index} [label=\"{label}\"{style}];");
@@ -27,7 +27,7 @@ impl Graph {
         for edge in &self.edges {
             let label = escaped(format!("{} {}", edge.label, edge.share.as_deref().unwrap_or_default()).trim());
             let label = (!label.is_empty()).then(|| format!("label=\"{label}\""));
-            let style: Vec<_> = label.into_iter().chain(edge.is_back.then(|| "style=dashed".to_owned())).collect();
+            let style: Vec<_> = label.into_iter().chain(edge.back.then(|| "style=dashed".to_owned())).collect();
             let style = if style.is_empty() { String::new() } else { format!(" [{}]", style.join(", ")) };
             _ = writeln!(dot, "  b{} -> b{}{style};", edge.from, edge.to);
         }

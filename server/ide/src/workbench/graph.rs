@@ -16,16 +16,20 @@ pub struct Graph {
     pub edges: Vec<Edge>,
 }
 
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Block {
     pub name: String,
+    #[serde(skip)]
     pub range: TextRange,
     /// The first instructions.
     pub lines: Vec<String>,
     pub more_lines: usize,
-    pub is_reachable: bool,
-    pub is_loop_header: bool,
+    pub reachable: bool,
+    pub loop_header: bool,
 }
 
+#[derive(serde::Serialize)]
 pub struct Edge {
     pub from: usize,
     pub to: usize,
@@ -34,7 +38,7 @@ pub struct Edge {
     /// How often, by the branch weights.
     pub share: Option<String>,
     /// The edge closes a cycle. Without these the reachable blocks have none, even where a loop has several entries.
-    pub is_back: bool,
+    pub back: bool,
 }
 
 impl Graph {
@@ -59,7 +63,7 @@ impl Graph {
         while let Some(&block) = path.last() {
             (is_seen[block], is_on_path[block]) = (true, true);
             match unvisited[block].next().map(|index| &mut self.edges[index]) {
-                Some(edge) if is_seen[edge.to] => edge.is_back = is_on_path[edge.to],
+                Some(edge) if is_seen[edge.to] => edge.back = is_on_path[edge.to],
                 Some(edge) => path.push(edge.to),
                 None => {
                     is_on_path[block] = false;
@@ -84,8 +88,8 @@ fn block(snapshot: &Snapshot, function: &Function, cfg: &Cfg, index: usize) -> B
         range: statements.iter().map(|it| it.range()).reduce(TextRange::cover).unwrap_or_default(),
         lines: code.by_ref().take(SHOWN_INSTRUCTIONS).map(|it| line(it.range())).collect(),
         more_lines: code.count(),
-        is_reachable: cfg.is_reachable(Point::new(index)),
-        is_loop_header: cfg.is_loop_header(index),
+        reachable: cfg.is_reachable(Point::new(index)),
+        loop_header: cfg.is_loop_header(index),
     }
 }
 
@@ -93,8 +97,7 @@ fn edges(snapshot: &Snapshot, function: &Function, from: usize) -> Option<Vec<Ed
     let terminator = &function.statements[function.blocks[from].terminator?];
     let targets: Vec<_> = terminator.uses.iter().filter(|it| it.role == Role::Successor).collect();
     let (instruction, _) = snapshot.instruction_at(terminator.range().start())?;
-    let shares = instruction.attachment("prof").and_then(|it| crate::hover::branch_shares(&*snapshot.node(it)?));
-    let shares = shares.filter(|shares| shares.len() == targets.len());
+    let shares = crate::hover::shares_of(snapshot, &instruction).filter(|shares| shares.len() == targets.len());
     let label = |index: usize| match (terminator.opcode()?, index) {
         (Opcode::Br, _) if targets.len() == 2 => Some((index == 0).to_string()),
         (Opcode::Switch | Opcode::CallBr, 0) => Some("default".to_owned()),
@@ -105,7 +108,7 @@ fn edges(snapshot: &Snapshot, function: &Function, from: usize) -> Option<Vec<Ed
     let edge = |(index, target): (usize, &&ll_analysis::Use)| {
         let to = function.resolve(&target.name).filter(|it| it.kind == ll_analysis::LocalKind::Block)?.block;
         let share = shares.as_ref().map(|shares| shares[index].clone());
-        Some(Edge { from, to, label: label(index).unwrap_or_default(), share, is_back: false })
+        Some(Edge { from, to, label: label(index).unwrap_or_default(), share, back: false })
     };
     Some(targets.iter().enumerate().filter_map(edge).collect())
 }
@@ -120,7 +123,7 @@ mod tests {
         for fixture in fixtures(text) {
             let graph = Graph::new(&fixture.document, &fixture.document.item_at(fixture.cursor).unwrap());
             let edge = |edge: &Edge| {
-                let (name, arrow) = (|at: usize| &graph.blocks[at].name, if edge.is_back { "<-" } else { "->" });
+                let (name, arrow) = (|at: usize| &graph.blocks[at].name, if edge.back { "<-" } else { "->" });
                 let share = edge.share.as_deref().unwrap_or_default();
                 format!("{} {arrow} {} {} {share}", name(edge.from), name(edge.to), edge.label).trim().to_owned()
             };

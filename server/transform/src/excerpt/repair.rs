@@ -82,9 +82,7 @@ impl Repairs {
                 if self.items.contains(&symbol) {
                     return true;
                 }
-                let is_alias = |item: &PlacedItem| {
-                    snapshot.signature(item).and_then(|it| it.global()).is_some_and(|it| it.kind == GlobalKind::Alias)
-                };
+                let is_alias = |item: &PlacedItem| snapshot.global(item).is_some_and(|it| it.kind == GlobalKind::Alias);
                 if let Some(alias) = snapshot.definition(&symbol).filter(is_alias)
                     && seen.insert(symbol)
                 {

@@ -30,13 +30,8 @@ impl Draft {
             let name = snapshot.symbol_of(&item)?.name;
             let node =
                 if let (ItemKind::Metadata, Name::Number(number)) = (item.kind, name) { Some(number) } else { None };
-            Some(Suspect {
-                place: item.name,
-                item,
-                replaced: item.range,
-                stand_in: stand_in::item(snapshot, &item)?,
-                node,
-            })
+            let stand_in = stand_in::item(snapshot, &item)?;
+            Some(Suspect { place: item.name, item, replaced: item.range, stand_in, node })
         };
         let mut suspects: Vec<_> = self.items(snapshot).filter(is_suspect).filter_map(suspect).collect();
         suspects.sort_by_key(|suspect| (suspect.node.is_none(), suspect.item.kind != ItemKind::Metadata));

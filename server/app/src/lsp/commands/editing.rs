@@ -1,5 +1,7 @@
 //! The commands that only change the text.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, anyhow};
 use ll_analysis::Content;
 use ll_ide::refactor::Action;
@@ -57,7 +59,7 @@ pub async fn refactor(session: &Session, arguments: RefactorArguments) -> Result
 pub async fn apply_action(session: &Session, chosen: Chosen) -> Result<()> {
     let uri = chosen.request.text_document.uri.clone();
     let apply = async {
-        let edit = session.read_with_llvm(&uri, move |reader, revision| reader.edit_of(revision, &chosen)).await?;
+        let edit = session.read_after(Duration::MAX, &uri, move |reader, at| reader.edit_of(at, &chosen)).await?;
         session.apply_edit(edit.context(TEXT_HAS_CHANGED)?).await
     };
     session.editing(&uri, apply).await

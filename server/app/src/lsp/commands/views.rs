@@ -88,49 +88,23 @@ async fn with_llvm<T: Send + 'static>(
 #[derive(Serialize)]
 pub struct Cfg {
     dot: String,
-    blocks: Vec<Block>,
-    edges: Vec<Edge>,
+    blocks: Vec<PlacedBlock>,
+    edges: Vec<workbench::Edge>,
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Block {
-    name: String,
+struct PlacedBlock {
     range: Range,
-    lines: Vec<String>,
-    more_lines: usize,
-    reachable: bool,
-    loop_header: bool,
-}
-
-#[derive(Serialize)]
-struct Edge {
-    from: usize,
-    to: usize,
-    label: String,
-    share: Option<String>,
-    back: bool,
+    #[serde(flatten)]
+    block: workbench::Block,
 }
 
 pub async fn cfg(session: &Session, Arguments { uri, position, .. }: Arguments) -> Answer<Cfg> {
     let view = |subject: &Subject| {
         Ok(subject.reader.read(&subject.module, |snapshot, lines| {
             let graph = Graph::new(snapshot, &subject.function);
-            let block = |it: workbench::Block| Block {
-                name: it.name,
-                range: lines.range(it.range),
-                lines: it.lines,
-                more_lines: it.more_lines,
-                reachable: it.is_reachable,
-                loop_header: it.is_loop_header,
-            };
-            let edge =
-                |workbench::Edge { from, to, label, share, is_back }| Edge { from, to, label, share, back: is_back };
-            Cfg {
-                dot: graph.dot(),
-                blocks: graph.blocks.into_iter().map(block).collect(),
-                edges: graph.edges.into_iter().map(edge).collect(),
-            }
+            let place = |block: workbench::Block| PlacedBlock { range: lines.range(block.range), block };
+            Cfg { dot: graph.dot(), blocks: graph.blocks.into_iter().map(place).collect(), edges: graph.edges }
         })?)
     };
     session.command(&uri, move |reader, revision| view_at(reader, revision, position, view)).await

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use ll_analysis::{Function, LocalKind, PlacedItem, Snapshot, Type};
-use ll_syntax::{ItemKind, Opcode, Shape, TextRange};
+use ll_syntax::{ItemKind, Keyword, Opcode, TextRange};
 use ll_transform::excerpt::Draft;
+use ll_transform::stand_in;
 
 pub struct Reduction {
     base: Draft,
@@ -70,18 +71,17 @@ fn instructions(snapshot: &Snapshot, function: &Function) -> Vec<Part> {
     }
     let mut parts = Vec::new();
     let mut follows_tail_call = false;
-    for (placed, result) in function.statements.iter().zip(results) {
+    let (body, _) = snapshot.body(function);
+    for (index, (placed, result)) in function.statements.iter().zip(results).enumerate() {
         let Some(opcode) = placed.opcode() else { continue };
         let (range, ty) = (placed.range(), &placed.statement.ty);
         // Nothing may come between a `musttail` call and its `ret`.
-        let is_tail_call = opcode == Opcode::Call && snapshot.slice(range).contains("musttail ");
+        let is_tail_call = body.instruction(index).is_some_and(|it| it.has_flag(Keyword::Musttail));
         let is_tied = std::mem::replace(&mut follows_tail_call, is_tail_call);
-        let is_structural =
-            opcode.is_terminator() || matches!(opcode.shape(), Shape::Phi | Shape::LandingPad | Shape::Pad);
         let (stand_in, anchor) = match result {
             _ if is_tied => continue,
             _ if opcode == Opcode::Ret => ("unreachable".to_owned(), None),
-            _ if is_structural || matches!(*ty, Type::Unknown | Type::TOKEN) => continue,
+            _ if stand_in::is_structural(opcode) || matches!(*ty, Type::Unknown | Type::TOKEN) => continue,
             None => (String::new(), None),
             Some(name) => {
                 let anchor = format!("store volatile {ty} %{name}, {} null", pointer_to(snapshot, ty));
@@ -106,14 +106,8 @@ fn item_part(snapshot: &Snapshot, item: &PlacedItem) -> Option<Part> {
         ItemKind::Other if snapshot.slice(item.range).starts_with("module") => removed(item.range),
         ItemKind::Metadata if name == "!llvm.module.flags" => removed(item.name),
         ItemKind::Global if name.starts_with("@llvm.") => removed(item.name),
-        ItemKind::Global => {
-            let global = snapshot.signature(item)?.global().filter(|global| !global.is_declaration)?;
-            let Type::Pointer { space, .. } = &global.pointer_type else { return None };
-            // With typed pointers, every use spells the type.
-            let has_opaque_pointers = snapshot.llvm().is_some_and(|major| major >= 16);
-            let ty = if has_opaque_pointers { "i8".to_owned() } else { global.value_type.to_string() };
-            let stand_in = format!("{name} = addrspace({space}) global {ty} undef");
-            Some(Part { range: item.range, place: item.name, stand_in, anchor: None })
+        ItemKind::Global if !snapshot.global(item)?.is_declaration => {
+            Some(Part { range: item.range, place: item.name, stand_in: stand_in::item(snapshot, item)?, anchor: None })
         }
         _ => None,
     }

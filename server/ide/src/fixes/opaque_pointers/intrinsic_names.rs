@@ -39,7 +39,7 @@ pub(super) fn remangle(snapshot: &Snapshot) -> Vec<Edit> {
 }
 
 fn opaque_type(snapshot: &Snapshot, item: &PlacedItem) -> Option<Type> {
-    Some(opaque(&snapshot.signature(item)?.global()?.value_type))
+    Some(opaque(&snapshot.global(item)?.value_type))
 }
 
 fn new_name(snapshot: &Snapshot, item: &PlacedItem) -> Option<(Symbol, Symbol)> {
@@ -48,7 +48,7 @@ fn new_name(snapshot: &Snapshot, item: &PlacedItem) -> Option<(Symbol, Symbol)> 
     if !TARGETS.contains(&name.split('.').nth(1)?) && crate::hover::intrinsics::explanation(name).is_none() {
         return None;
     }
-    let Type::Function(function) = &snapshot.signature(item)?.global()?.value_type else { return None };
+    let Type::Function(function) = &snapshot.global(item)?.value_type else { return None };
     let results = if let Type::Struct { fields, .. } = &function.result { &fields[..] } else { &[] };
     let types = function.params.iter().chain([&function.result]).chain(results);
     let mut suffixes: Vec<_> =

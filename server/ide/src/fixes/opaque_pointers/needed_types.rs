@@ -122,7 +122,7 @@ fn pointee(ty: &Type) -> Option<&Type> {
 }
 
 fn insert(offset: TextSize, text: String) -> Edit {
-    Edit::Replace(TextRange::empty(offset), text)
+    Edit::insert(offset, text)
 }
 
 /// `%T* byval`

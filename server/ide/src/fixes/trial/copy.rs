@@ -161,7 +161,7 @@ fn context(module: &Snapshot, pieces: &[Piece], written: &[&str]) -> Vec<Piece> 
 }
 
 fn header(module: &Snapshot, item: &PlacedItem) -> Piece {
-    let Some(global) = module.signature(item).and_then(|it| it.global()) else { return (item.range, "") };
+    let Some(global) = module.global(item) else { return (item.range, "") };
     let ending = match global.kind {
         _ if global.is_declaration => "",
         GlobalKind::Function => " {\nunreachable\n}",

@@ -80,7 +80,7 @@ impl CheckLines<'_> {
             })?,
             _ => (function.resolve(&mention.name)?, mention.range),
         };
-        let is_global = || self.snapshot.definition(&Symbol::new(Namespace::Global, mention.name.clone())).is_some();
+        let is_global = || self.snapshot.definition(&Symbol::global(&mention.name)).is_some();
         let is_type = || self.snapshot.definition(&Symbol::new(Namespace::Type, mention.name.clone())).is_some();
         let fits = match mention.form {
             Form::Percent => range == mention.range || !is_type(),

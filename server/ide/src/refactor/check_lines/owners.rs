@@ -19,7 +19,7 @@ pub(super) fn functions(snapshot: &Snapshot, patterns: &[Pattern], mentions: &[M
             headings.entry(mention.pattern).or_insert(function.range.start());
         }
     }
-    let functions: Vec<_> = snapshot.items_where(|kind| kind == ItemKind::Define).map(|it| it.range).collect();
+    let functions: Vec<_> = snapshot.functions().map(|it| it.range).collect();
     let (mut owners, mut place, mut owner) = (Vec::new(), None, None);
     for (index, pattern) in patterns.iter().enumerate() {
         let next = functions.partition_point(|it| it.end() <= pattern.start);
