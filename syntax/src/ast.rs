@@ -46,7 +46,7 @@ typed_nodes! {
 pub struct Type<'a>(pub Element<'a>);
 
 impl<'a> Type<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn cast(element: Element<'a>) -> Option<Self> {
         use Kind::*;
         let is_simple = matches!(element.kind(), SizedType | TypeKeyword | TypeName | PointerType | TargetType);

@@ -444,8 +444,9 @@ impl<'a> Parser<'a> {
             _ if text.len() <= 24 => &mut self.cache[(FxBuildHasher.hash_one(text) as usize % CACHED_TOKENS) | 128],
             _ => &mut None,
         };
+        // A byte has a slot of its own.
         let token = match slot {
-            Some(token) if token.kind() == kind.to_raw() && token.text() == text => token.clone(),
+            Some(token) if token.kind() == kind.to_raw() && (text.len() == 1 || token.text() == text) => token.clone(),
             _ => slot.insert(GreenToken::new(kind.to_raw(), text)).clone(),
         };
         self.children.push(token.into());

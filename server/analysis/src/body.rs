@@ -17,12 +17,14 @@ use crate::function::Function;
 use crate::snapshot::Snapshot;
 
 /// A place in the text. Only the [`SourceMap`] that was made with it knows where.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span(u32);
 
 #[derive(Debug, Default)]
 pub struct SourceMap {
     ranges: Vec<TextRange>,
+    /// Only the uses of locals are wanted, so lowering leaves out attributes and attachments.
+    pub(crate) is_for_uses: bool,
 }
 
 impl SourceMap {

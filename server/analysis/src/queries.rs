@@ -30,9 +30,7 @@ fn check_chunk(db: &dyn Db, chunk: Chunk) -> Checked {
             contents.items.partition_point(|item| item.range.start() <= node.range().start()).saturating_sub(1);
         checks::item(&mut checker, node);
         let Some(function) = ast::Function::cast(node) else { continue };
-        let part = FunctionPart::new(function, imports, |instruction, source| {
-            checks::instruction(&mut checker, instruction, source)
-        });
+        let part = FunctionPart::new(function, imports, Some(&mut checker));
         if contents.is_partial(checker.item) {
             parts.push((checker.item, PackedPart::new(part)));
         } else {
@@ -109,7 +107,7 @@ pub(crate) fn with_function<T>(
     if !contents.is_partial(index) {
         let (tree, range) = (db.tree(site.chunk), contents.items.get(index)?.range);
         let node = tree.root().nodes().find(|node: &Node| node.range().start() == range.start())?;
-        let part = FunctionPart::new(ast::Function::cast(node)?, imports(db, site.chunk), |_, _| false);
+        let part = FunctionPart::new(ast::Function::cast(node)?, imports(db, site.chunk), None);
         return Some(read(&Function::new(db, vec![(start, &part)])));
     }
     let (mut parts, mut next_start) = (Vec::new(), start);

@@ -8,6 +8,7 @@ use ll_syntax::{Element, Kind, Name, Node, Opcode, TextRange, Token, ast};
 
 pub(crate) use self::packed::PackedPart;
 use crate::body::{Instruction, Operand, SourceMap, Value};
+use crate::checks::{self, Checker};
 use crate::imports::Imports;
 use crate::ty::Type;
 
@@ -90,25 +91,26 @@ pub(crate) struct FunctionPart {
 }
 
 impl FunctionPart {
-    /// `has_error` is asked about each instruction that parsed.
-    pub fn new(
-        function: ast::Function,
-        imports: &Imports,
-        mut has_error: impl FnMut(&Instruction, &SourceMap) -> bool,
-    ) -> FunctionPart {
+    /// With a checker, each instruction that parsed is checked on the way.
+    pub fn new(function: ast::Function, imports: &Imports, mut checker: Option<&mut Checker>) -> FunctionPart {
         let brace = function.body().and_then(Node::last_child).filter(|last| last.kind() == Kind::RBrace);
         let has_body = function.body().is_some();
         let mut part = FunctionPart { has_body, closing_brace: brace.map(Element::range), ..FunctionPart::default() };
+        // A statement has about forty bytes, and one use.
+        let expected = usize::from(function.range().len()) / 40;
+        (part.statements, part.uses) = (Vec::with_capacity(expected), Vec::with_capacity(expected));
         if let Some(header) = function.header() {
             part.add_header(header, imports);
         }
-        let mut source = SourceMap::default();
+        let (mut instruction, mut source) = (Instruction::default(), SourceMap::default());
+        source.is_for_uses = checker.is_none();
         for node in function.statements() {
             source.clear();
             match node.kind() {
-                Kind::Instruction if let Some(instruction) = Instruction::lower(node, imports, &mut source) => {
-                    let is_faulty = !instruction.is_broken && has_error(&instruction, &source);
-                    part.add_instruction(instruction, &source, is_faulty);
+                Kind::Instruction if instruction.replace(node, imports, &mut source).is_some() => {
+                    let checker = checker.as_mut().filter(|_| !instruction.is_broken);
+                    let is_faulty = checker.is_some_and(|checker| checks::instruction(checker, &instruction, &source));
+                    part.add_instruction(&mut instruction, &source, is_faulty);
                 }
                 Kind::Instruction => part.add_unknown(node),
                 Kind::LabelDef => part.push(StatementKind::Label, node, node.defined_name(), node.range(), Type::LABEL),
@@ -177,7 +179,7 @@ impl FunctionPart {
         }
     }
 
-    fn add_instruction(&mut self, instruction: Instruction, source: &SourceMap, is_faulty: bool) {
+    fn add_instruction(&mut self, instruction: &mut Instruction, source: &SourceMap, is_faulty: bool) {
         let (opcode, is_broken) = (instruction.opcode, instruction.is_broken);
         for (index, operand) in instruction.operands.iter().enumerate() {
             let role = match opcode {
@@ -199,7 +201,7 @@ impl FunctionPart {
             self.returns.extend(returned.map(|(span, ty)| (source[span], ty)));
         }
         let is_plainly_void = instruction.result == Type::VOID && instruction.name.is_none();
-        let (name, name_span) = instruction.name.unzip();
+        let (name, name_span) = instruction.name.take().unzip();
         self.statements.push(Statement {
             kind: StatementKind::Instruction(opcode),
             is_broken,
@@ -207,7 +209,7 @@ impl FunctionPart {
             range: source[instruction.span],
             name: name.filter(|name| !name.is_empty()),
             focus: source[name_span.unwrap_or(instruction.opcode_span)],
-            ty: if is_broken && !is_plainly_void { Type::Unknown } else { instruction.result },
+            ty: if is_broken && !is_plainly_void { Type::Unknown } else { std::mem::take(&mut instruction.result) },
             uses_end: self.uses.len() as u32,
         });
     }

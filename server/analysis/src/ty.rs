@@ -10,9 +10,10 @@ pub(crate) const ALLOCA_SPACE: u32 = u32::MAX;
 pub(crate) const GLOBAL_SPACE: u32 = u32::MAX - 1;
 pub(crate) const PROGRAM_SPACE: u32 = u32::MAX - 2;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Type {
     /// The type of something broken. It agrees with every type, which prevents follow-on errors.
+    #[default]
     Unknown,
     /// `void`, `label`, `double` and the like.
     Keyword(Keyword),

@@ -36,6 +36,13 @@ const MEMORY: &[K] = &[K::Atomic, K::Volatile];
 const FAST: &[K] = &[K::Fast, K::Nnan, K::Ninf, K::Nsz, K::Arcp, K::Contract, K::Afn, K::Reassoc];
 const FAST_OR_NNEG: &[K] = &[K::Fast, K::Nnan, K::Ninf, K::Nsz, K::Arcp, K::Contract, K::Afn, K::Reassoc, K::Nneg];
 
+#[expect(clippy::derivable_impls, reason = "a macro declares the enum")]
+impl Default for Opcode {
+    fn default() -> Opcode {
+        Opcode::Unreachable
+    }
+}
+
 impl Opcode {
     /// The table lists the terminators first.
     pub fn is_terminator(self) -> bool {

@@ -10,7 +10,7 @@ use super::{Operand, Span, Value};
 use crate::metadata::Metadata;
 use crate::ty::{FunctionType, Type};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Instruction {
     pub opcode: Opcode,
     /// As written. A result without one has a number, which the [`crate::Function`] knows.

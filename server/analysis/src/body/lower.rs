@@ -1,6 +1,6 @@
 //! From the syntax of instructions and values to the model. Broken text gives as much as it has.
 
-use ll_syntax::{Element, Keyword, Kind, Name, Node, TextRange, Token, Word, ast};
+use ll_syntax::{Element, Keyword, Kind, Name, Node, Opcode, Shape, TextRange, Token, ast};
 use smol_str::{SmolStr, SmolStrBuilder};
 
 use super::value::{InlineAsm, Special, WrappedMetadata};
@@ -12,39 +12,34 @@ use crate::ty::{Type, address_space, unsigned};
 impl Instruction {
     /// There is none for any other node, or for a line without a known opcode.
     pub(crate) fn lower(node: Node, imports: &Imports, source: &mut SourceMap) -> Option<Instruction> {
+        let mut instruction = Instruction::default();
+        instruction.replace(node, imports, source).map(|()| instruction)
+    }
+
+    /// Lowers a node in the place of this one. A pass over a function so keeps the memory of the lists.
+    pub(crate) fn replace(&mut self, node: Node, imports: &Imports, source: &mut SourceMap) -> Option<()> {
         let opcode = ast::Operation::cast(node)?.token(Kind::Opcode)?;
-        let mut instruction = Instruction {
-            opcode: opcode.word().opcode()?,
-            name: None,
-            flags: Vec::new(),
-            stated: Type::Unknown,
-            result: Type::Unknown,
-            operands: Vec::new(),
-            indices: Vec::new(),
-            attributes: Vec::new(),
-            attachments: Vec::new(),
-            keywords: Vec::new(),
-            bundles: Vec::new(),
-            arguments: 0..0,
-            is_broken: node.is_broken(),
-            span: source.add(node.range()),
-            opcode_span: source.add(opcode.range()),
-            stated_span: None,
-            arguments_span: None,
-            entry_spans: Vec::new(),
-        };
+        (self.opcode, self.is_broken) = (opcode.word().opcode()?, node.is_broken());
+        (self.span, self.opcode_span) = (source.add(node.range()), source.add(opcode.range()));
+        (self.name, self.stated, self.stated_span, self.arguments, self.arguments_span) = Default::default();
+        (self.indices, self.keywords, self.bundles) = Default::default();
+        self.flags.clear();
+        self.operands.clear();
+        self.attributes.clear();
+        self.attachments.clear();
+        self.entry_spans.clear();
         for child in node.children() {
             match child {
                 _ if let Some(ty) = ast::Type::cast(child) => {
-                    (instruction.stated, instruction.stated_span) = (imports.lower(ty), Some(source.add(ty.range())));
+                    (self.stated, self.stated_span) = (imports.lower(ty), Some(source.add(ty.range())));
                 }
-                Element::Token(token) => instruction.add_token(token, source),
-                Element::Node(child) => instruction.add_node(child, imports, source),
+                Element::Token(token) => self.add_token(token, source),
+                Element::Node(child) => self.add_node(child, imports, source),
             }
         }
-        let has_space = instruction.attributes.iter().any(|it| it.word == Word::Keyword(Keyword::Addrspace));
-        instruction.add_types(if has_space { address_space(node) } else { None }, imports);
-        Some(instruction)
+        let may_have_space = self.opcode == Opcode::Alloca || self.opcode.shape() == Shape::Call;
+        self.add_types(if may_have_space { address_space(node) } else { None }, imports);
+        Some(())
     }
 
     #[inline]
@@ -62,6 +57,7 @@ impl Instruction {
         match node.kind() {
             Kind::Operand => self.operands.push(Operand::lower(ast::Operand(node), imports, source)),
             Kind::Definition => self.name = node.tokens().next().map(|name| (name.name(), source.add(name.range()))),
+            Kind::Attribute | Kind::Attachment if source.is_for_uses => {}
             Kind::Attribute => self.attributes.push(Attribute::lower(ast::Attribute(node), source)),
             Kind::Attachment => self.attachments.extend(Attachment::lower(ast::Attachment(node), source)),
             Kind::ArgList | Kind::Bundle | Kind::Incoming => {
@@ -124,7 +120,7 @@ impl Operand {
         // Most operands are a type, a blank and a value, and need no search for attributes.
         let is_plain = written_type.is_none_or(|ty| value_range.start() - ty.range().end() <= 1.into());
         let mut attributes = Vec::new();
-        if !is_plain {
+        if !is_plain && !source.is_for_uses {
             attributes.extend(syntax.attributes().map(|attribute| Attribute::lower(attribute, source)));
         }
         Operand {
