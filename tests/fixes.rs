@@ -53,7 +53,7 @@ fn did_you_mean() {
     check_body("undefined-label", "Change", "  br label «%dnoe→%done»\ndone:");
     check_body("syntax", "Change", "  «stroe→store» i32 0, ptr %p");
     check_body("syntax", "Change", "  store «f64→double» 0.0, ptr %p");
-    check_body("syntax", "Use", "  store i32 0,«\u{A0}→ »ptr %p");
+    check_body("pasted-text", "Use", "  store i32 0,«\u{A0}→ »ptr %p");
     check_body("llvm-parse", "Rename", "  call i32 «@llvm.ctpopp.i32→@llvm.ctpop.i32»(i32 0)");
     check_body("syntax", "Add", "  call void @f(i32 0, ptr %p, i1 %c«→)»");
     check_body("invalid-flag", "Remove", "  %a = and «nsw →»i32 %count, 1");

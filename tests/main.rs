@@ -13,6 +13,7 @@ mod live_llvm;
 mod meaning;
 mod navigation;
 mod protocol;
+mod repairs;
 mod reports;
 mod robustness;
 mod sections;

@@ -104,6 +104,12 @@ impl<'a> Node<'a> {
         self.children().filter(|it| it.node().is_some() || it.kind() == Kind::MetadataId)
     }
 
+    /// A debug record, or a call to one of the intrinsics that came before those.
+    pub fn is_debug_statement(self) -> bool {
+        let callee = || self.node(Kind::ArgList).and(self.operands().next())?.value()?.token()?.symbol();
+        self.kind() == Kind::DebugRecord || callee().is_some_and(|callee| callee.is_debug_intrinsic())
+    }
+
     pub fn has_keyword(self, keyword: Keyword) -> bool {
         self.tokens().any(|token| token.text() == keyword.text())
     }
@@ -207,6 +213,11 @@ impl<'a> Attachment<'a> {
     /// The `!dbg` of `!dbg !7`.
     pub fn name(self) -> Option<Token<'a>> {
         self.token(Kind::AttachmentKind)
+    }
+
+    /// Whether it points into debug info.
+    pub fn is_debug_info(self) -> bool {
+        self.name().is_some_and(|name| matches!(name.text(), "!dbg" | "!DIAssignID" | "!heapallocsite"))
     }
 }
 

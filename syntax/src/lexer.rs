@@ -163,6 +163,8 @@ impl<'a> Lexer<'a> {
             }
             b';' => return (Kind::Comment, self.line_end(next)),
             b'/' if self.byte(next) == b'*' => return self.block_comment(start),
+            // One token, so that the words of such a comment start nothing.
+            b'/' if self.byte(next) == b'/' => return (Kind::BadCharacter, self.line_end(next)),
             b'#' if self.byte(next).is_ascii_digit() => return (Kind::GroupId, self.digits(next)),
             b'^' if self.byte(next).is_ascii_digit() => return (Kind::SummaryId, self.digits(next)),
             b'#' => Kind::Hash,

@@ -148,6 +148,11 @@ impl Symbol {
         Symbol::new(namespace, Name::Text(name.into()))
     }
 
+    pub fn is_debug_intrinsic(&self) -> bool {
+        let name = self.name.text().and_then(|name| name.strip_prefix("llvm.dbg."));
+        matches!(name, Some("value" | "declare" | "assign" | "label" | "addr"))
+    }
+
     /// Whether this is a global in the `llvm.` namespace that LLVM keeps for itself.
     pub fn is_intrinsic(&self) -> bool {
         self.namespace == Namespace::Global && self.name.text().is_some_and(|text| text.starts_with("llvm."))

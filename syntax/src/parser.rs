@@ -331,16 +331,10 @@ impl<'a> Parser<'a> {
             (Kind::UnclosedString, _) => "this quote is never closed".to_owned(),
             (Kind::UnclosedComment, _) => format!("this comment has no `*/` within {limit} MiB"),
             (Kind::BadCharacter, "%" | "@" | "$") => format!("expected a name after `{}`", self.text()),
-            (Kind::BadCharacter, "/") => "unexpected `/`: comments start with `;`".to_owned(),
+            (Kind::BadCharacter, text) if text.starts_with('/') => "unexpected `/`: comments start with `;`".to_owned(),
             (Kind::BadCharacter, text) if !text.bytes().all(|byte| byte.is_ascii_graphic()) => {
                 let code = text.chars().next().map_or(0, u32::from);
-                let what = match code {
-                    0x1B => "a terminal's colour code",
-                    0x2018..=0x201F => "a typographic quote",
-                    _ if text.trim().is_empty() => "a special kind of space",
-                    _ => "a character",
-                };
-                format!("U+{code:04X} is {what} that is allowed only in strings, quoted names and comments")
+                format!("U+{code:04X} is allowed only in strings, quoted names and comments")
             }
             (_, text) => format!("expected {what}, found `{}`", excerpt(text)),
         };

@@ -235,7 +235,8 @@ impl<'a> Scanner<'a> {
         let kind = item_kind(self.text, token, next, after_next)?;
         // An indented `declare` or `@x =` in an open body is a broken line, not the end of the function.
         let is_indented = token.start > 0 && !matches!(self.text.as_bytes()[token.start as usize - 1], b'\n' | b'\r');
-        (kind == ItemKind::Define || !(self.in_body && !self.closed && is_indented)).then_some(kind)
+        let is_open = (self.in_body || self.braces > 0) && !self.closed;
+        (kind == ItemKind::Define || !(is_open && is_indented)).then_some(kind)
     }
 
     /// Whether the brace that balances a body is its end, and not a stray one on a broken line.

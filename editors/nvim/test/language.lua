@@ -66,6 +66,46 @@ test("completes an opcode as a snippet, and an intrinsic with its declaration", 
   contains(editor:text(), "%w = select ")
 end)
 
+test("a program typed key by key is the one that was meant", function(editor)
+  editor:install_server()
+  editor:start("typed.ll")
+  editor:wait_for_server()
+  -- `<C-x><C-o>` completes, and `<C-y>` accepts.
+  local lines = {
+    [[i@format = constant [5 x i8] c"%ld\0A\00"]],
+    "declare i32 @printf(ptr, ...)",
+    "define i32 @main() {",
+    "entry:",
+    "%a1 = add i64 0, 0",
+    "%a = add<C-x><C-o><C-y>i64<Tab>%a1<Tab>1",
+    "br label %loop",
+    "loop.end:",
+    "br label %end",
+    "loop:",
+    "%i = phi i64 [ 0, %entry ], [ %next, %loop ]",
+    "%next = add<C-x><C-o><C-y>i64<Tab>%a<Tab>%i",
+    "call i32 @pri<C-x><C-o><C-y>@format, i64 %next<Tab>",
+    "%more = icmp ult i64 %next, 3",
+    "br i1 %more, label %loop, label %loop.end",
+    "end:",
+    "ret i32 0",
+    "}",
+  }
+  for plain, key in (table.concat(lines, "<CR>") .. "<Esc>"):gmatch("([^<]*)(%b<>)") do
+    for character in plain:gmatch(".") do
+      editor:keys(character)
+      vim.wait(2)
+    end
+    if key == "<C-y>" then
+      editor:wait("a match", "return #vim.fn.complete_info({ 'items' }).items > 0")
+    end
+    vim.wait(100)
+    editor:keys(key)
+    vim.wait(key == "<C-x>" and 0 or 100)
+  end
+  equal(editor:text(), table.concat(vim.fn.readfile(editor.plugin .. "/../fixtures/typed.ll"), "\n"))
+end)
+
 test("shows a signature", function(editor)
   editor:open_sum()
   editor:keys("18G$i<C-s>")

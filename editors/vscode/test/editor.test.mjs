@@ -7,6 +7,7 @@ import { after, afterEach, before, test } from "node:test";
 import { testFiles } from "./files.mjs";
 import { testLanguage } from "./language.mjs";
 import { testRunning } from "./running.mjs";
+import { testTyping } from "./typing.mjs";
 import { testViews } from "./views.mjs";
 import { fixture, until, Workbench } from "./workbench.mjs";
 
@@ -160,8 +161,9 @@ test("an untitled document takes snippets and indentation, and compiles to a cho
   await code.command("Change Language Mode");
   await code.pick("LLVM IR");
   await code.status(LLVM_READY).waitFor();
-  await code.command("Snippets: Insert Snippet");
-  await code.pick("main");
+  await type("main");
+  await code.page.locator(".suggest-widget.visible", { hasText: "main" }).waitFor();
+  await press("Tab");
   const lines = async () =>
     (await code.page.locator(".view-line").allTextContents()).map((it) => it.replace(/\s/g, " "));
   await until("the snippet", async () => (await lines()).includes("entry:"));
@@ -170,6 +172,7 @@ test("an untitled document takes snippets and indentation, and compiles to a cho
   await code.page.locator(".view-line > span > span:not(.mtk1)", { hasText: /^next$/ }).waitFor();
   await type(":");
   await until("the label to move out", async () => (await lines()).includes("next:"));
+  await type("\nret i32 0");
   await code.command("LLVM IR: Compile to Object File");
   await code.page.locator(".quick-input-title", { hasText: "Compile to" }).waitFor();
   await code.page.locator(".quick-input-list .monaco-list-row:visible").first().waitFor();
@@ -299,6 +302,7 @@ test("restarts the server and shows its log", async () => {
 
 // These need the workspace to be trusted.
 testLanguage(code);
+testTyping(code);
 testViews(code);
 testFiles(code);
 // Last, since it reloads the window.

@@ -15,7 +15,6 @@ const extension = dirname(import.meta.dirname);
 const QUIET_SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
-  "editor.quickSuggestions": { other: "off" },
   "files.autoSave": "off",
   "files.hotExit": "off",
   "git.enabled": false,

@@ -15,6 +15,7 @@ mod local_names;
 mod local_types;
 mod obsolete;
 mod obsolete_calls;
+mod old_forms;
 mod operands;
 mod phis;
 pub(crate) mod spelling;
@@ -29,7 +30,7 @@ mod values;
 #[cfg(test)]
 mod fixture;
 
-use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, TextRange, ast};
+use ll_syntax::{Kind, NEWEST_KNOWN_LLVM, Node, Parse, TextRange};
 
 use crate::body::{Instruction, SourceMap};
 use crate::cfg::Cfg;
@@ -41,19 +42,31 @@ use crate::imports::Imports;
 /// For the whole tree of a chunk.
 const TREE_CHECKS: &[fn(&mut Checker, &Parse)] = &[syntax::check, undefined::check];
 
+type ItemCheck = fn(&mut Checker, Node);
+
+/// For each top-level item of a kind that has parsed.
+const ITEM_CHECKS: &[(Kind, ItemCheck)] = &[
+    (Kind::GlobalDef, old_forms::alias),
+    (Kind::GlobalDef, values::initializer),
+    (Kind::MetadataDef, old_forms::typed_node),
+];
+
 type NodeCheck = fn(&mut Checker, Node, NodeContext);
 
 /// For each syntax node of a kind, wherever in an item it stands.
 const NODE_CHECKS: &[(Kind, NodeCheck)] = &[
     (Kind::Attribute, spelling::attribute),
+    (Kind::Attribute, old_forms::attribute),
     (Kind::TypedPointerType, obsolete::pointer_to_ptr),
     (Kind::Operand, values::standalone_operand),
     (Kind::MetadataNode, subprograms::check),
+    (Kind::MetadataNode, old_forms::debug_fields),
 ];
 
 /// For instructions and constant expressions. The first to find an error ends the list.
 const INSTRUCTION_CHECKS: &[fn(&mut Checker, &Instruction, &SourceMap)] = &[
     obsolete::missing_element_type,
+    old_forms::atomic,
     flags::check,
     operands::check,
     casts::check,
@@ -136,8 +149,10 @@ pub(crate) fn tree(checker: &mut Checker, tree: &Parse) {
 
 /// Everything in an item but its instructions' operands.
 pub(crate) fn item(checker: &mut Checker, node: Node) {
-    if let Some(global) = ast::GlobalDef::cast(node).filter(|global| !global.is_broken()) {
-        values::initializer(checker, global);
+    for &(kind, check) in ITEM_CHECKS {
+        if node.kind() == kind && !node.is_broken() {
+            check(checker, node);
+        }
     }
     check_nodes_below(checker, NodeContext { parent: node, skips_operands: false });
 }

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use ll_syntax::{Symbol, TextRange, TextSize};
+use ll_syntax::{Keyword, Symbol, TextRange, TextSize};
+
+use crate::common_cause::Paste;
+use crate::ty::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -35,12 +38,14 @@ macro_rules! codes {
 codes! {
     Syntax "syntax" Error,
     NotIr "not-ir" Error,
+    PastedText "pasted-text" Error,
     NestingLimit "nesting-limit" Error,
     UnknownKeyword "unknown-keyword" Error,
     InvalidFlag "invalid-flag" Error,
     ObsoleteSyntax "obsolete-syntax" Error,
     PointerToPtr "pointer-to-ptr" Error,
     RemovedConstantExpression "removed-constant-expression" Error,
+    Fragment "fragment" Error,
     UndefinedValue "undefined-value" Error,
     UndefinedLabel "undefined-label" Error,
     UndefinedGlobal "undefined-global" Error,
@@ -92,6 +97,17 @@ impl Code {
         self >= Code::LlvmParse
     }
 
+    /// A module-level name that nothing defines.
+    pub fn is_dangling_name(self) -> bool {
+        use Code::*;
+        matches!(self, UndefinedGlobal | UndefinedType | UndefinedMetadata | UndefinedComdat | UndefinedAttributeGroup)
+    }
+
+    /// It stands for many others, and LLVM would only repeat those.
+    pub fn is_common_cause(self) -> bool {
+        matches!(self, Code::NotIr | Code::PastedText | Code::Fragment)
+    }
+
     /// Who has found the fault.
     pub fn source(self) -> &'static str {
         if self.is_from_llvm() { "llvm" } else { "ll-analyzer" }
@@ -124,12 +140,18 @@ pub struct Diagnostic {
     pub cause: Option<Cause>,
 }
 
-/// What the chosen LLVM is too old for, in a [`Code::LlvmVersion`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
     NumberingGap,
     /// Both `ptr` and typed pointers in one module.
     MixedPointers,
+    /// A word that the chosen LLVM no longer has.
+    RemovedWord(Keyword),
+    OldDebugInfo,
+    OldDataLayout,
+    /// The diagnostic is on the type of an operand, which must be this one.
+    WantedType(Type),
+    Paste(Paste),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -212,6 +234,10 @@ impl Diagnostic {
 
     pub fn note(self, note: impl Into<String>) -> Self {
         Diagnostic { note: Some(note.into()), ..self }
+    }
+
+    pub fn cause(self, cause: Cause) -> Self {
+        Diagnostic { cause: Some(cause), ..self }
     }
 
     pub fn related(mut self, range: TextRange, message: impl Into<String>) -> Self {

@@ -2,11 +2,9 @@
 
 use ll_syntax::{ItemKind, Kind, TextRange, TextSize};
 
+use crate::common_cause::Symptom;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::snapshot::Snapshot;
-
-/// How much is read from the first token on.
-const SAMPLE: usize = 16 << 10;
 
 struct Language {
     name: &'static str,
@@ -15,12 +13,45 @@ struct Language {
     advice: &'static str,
 }
 
+const RUST: Language = Language {
+    name: "Rust",
+    line_starts: &["fn ", "pub fn ", "pub struct ", "pub mod ", "use ", "impl ", "impl<", "#![", "#[", "extern crate "],
+    advice: "`rustc --emit llvm-ir` turns it into IR",
+};
+const PYTHON: Language = Language {
+    name: "Python",
+    line_starts: &["def ", "import ", "from ", "print(", "#!/usr/bin/env python"],
+    advice: "`print(module)` gives the IR of llvmlite, and `inspect_llvm()` that of Numba",
+};
+const M4: Language = Language {
+    name: "an m4 template",
+    line_starts: &["define(`", "include(`", "ifelse(", "ifdef(`", "divert(", "dnl "],
+    advice: "`m4` expands it",
+};
+const ALIVE2: Language = Language {
+    name: "Alive2's notation",
+    line_starts: &["=>", "Transformation "],
+    advice: "it is what Alive2 prints, and the IR is the file that it was given",
+};
+
 const LANGUAGES: &[Language] = &[
     Language {
         name: "MLIR",
-        line_starts: &["module {", "module @", "module attributes", "func.func", "llvm.func", "\"builtin.module\""],
+        line_starts: &[
+            "module {",
+            "module @",
+            "module attributes",
+            "func.func",
+            "llvm.func",
+            "llvm.mlir.",
+            "\"builtin.module\"",
+            "#map",
+            "#loc",
+        ],
         advice: "`mlir-translate --mlir-to-llvmir` turns its LLVM dialect into IR",
     },
+    RUST,
+    PYTHON,
     Language {
         name: "C or C++",
         line_starts: &[
@@ -52,8 +83,8 @@ impl Snapshot {
     /// Why the text is not IR. A single definition that starts a line as in IR is enough to rule that out.
     pub fn not_ir(&self) -> Option<Diagnostic> {
         let start = self.items_where(|_| true).next()?.range.start();
-        let end = self.text().byte_to_char((usize::from(start) + SAMPLE).min(self.end().into()));
-        let range = TextRange::new(start, TextSize::new(self.text().char_to_byte(end) as u32));
+        let sample = self.sample(TextRange::new(start, self.end()));
+        let range = TextRange::at(start, TextSize::of(&sample));
         let is_ir = |item: crate::PlacedItem| {
             let before = self.text().bytes_at(item.range.start().into()).prev();
             let is_defining = !matches!(item.kind, ItemKind::Other | ItemKind::AttributeGroup | ItemKind::Metadata);
@@ -62,7 +93,6 @@ impl Snapshot {
         if self.items_in(range).any(is_ir) {
             return None;
         }
-        let sample = self.slice(range);
         // Its string may span lines, and go on past the sample.
         if sample.starts_with("module asm") || sample.starts_with("source_filename") {
             return None;
@@ -70,9 +100,7 @@ impl Snapshot {
         let mut tokens = ll_syntax::tokens(&sample).peekable();
         let first = tokens.peek()?.range() + start;
         let line_starts: Vec<_> = tokens.filter(|it| it.line_first).map(|it| &sample[it.start as usize..]).collect();
-        let is_used = |language: &&Language| {
-            line_starts.iter().any(|line| language.line_starts.iter().any(|start| line.starts_with(start)))
-        };
+        let is_used = |language: &&Language| line_starts.iter().any(|line| language.starts(line));
         let is_binary = ll_syntax::Lexer::new(&sample).any(|token| {
             token.kind == Kind::Whitespace && token.text(&sample).contains('\0') && token.range().end() < range.len()
         });
@@ -81,8 +109,43 @@ impl Snapshot {
             _ if is_binary => ("a binary file", "text is read as UTF-8, or as UTF-16 if it has a byte-order mark"),
             language => language.map(|it| (it.name, it.advice))?,
         };
-        Some(Diagnostic::new(Code::NotIr, first, format!("this looks like {name}, not IR in text form")).note(advice))
+        Some(diagnostic(first, name, advice))
     }
+}
+
+impl Language {
+    fn starts(&self, line: &str) -> bool {
+        self.line_starts.iter().any(|start| line.starts_with(start))
+    }
+}
+
+fn diagnostic(range: TextRange, name: &str, advice: &str) -> Diagnostic {
+    Diagnostic::new(Code::NotIr, range, format!("this looks like {name}, not IR in text form")).note(advice)
+}
+
+/// Text that has definitions as in IR, and so is told apart only by its syntax errors.
+pub(crate) fn look_alike(module: &Snapshot, symptoms: &[Symptom]) -> Option<Diagnostic> {
+    let first = symptoms.first()?;
+    let found = |language: &Language| Some(diagnostic(first.range, language.name, language.advice));
+    // Alive2 writes the number of an unnamed value as `%#0`.
+    if symptoms
+        .iter()
+        .any(|it| ALIVE2.starts(&it.line) || it.line.get(it.column..).is_some_and(|it| it.starts_with("%#")))
+    {
+        return found(&ALIVE2);
+    }
+    let start = module.sample(module.range());
+    if start.lines().any(|line| ALIVE2.starts(line)) {
+        return found(&ALIVE2);
+    }
+    if start.lines().chain(symptoms.iter().map(|it| it.line.as_str())).any(|line| M4.starts(line)) {
+        return found(&M4);
+    }
+    // A program with IR in one of its strings. Markdown may have such a program beside the IR.
+    let first_item = module.items_where(|_| true).next()?;
+    let is_program = first_item.range.start() == first.range.start() && !start.contains("```");
+    let starts_a_line = |language: &Language| start.lines().any(|line| language.starts(line));
+    found([RUST, PYTHON].iter().find(|it| is_program && starts_a_line(it))?)
 }
 
 #[cfg(test)]

@@ -512,6 +512,7 @@ impl Snapshot {
         all.extend(self.duplicates());
         all.extend(self.unused_symbols());
         all.sort_by_key(|diagnostic| (diagnostic.range.start(), diagnostic.code));
+        self.name_common_cause(&mut all);
         all
     }
 }

@@ -176,9 +176,6 @@ impl Type {
         let same_shell = match (self, other) {
             _ if self == other => return true,
             (Type::Unknown, _) | (_, Type::Unknown) => return true,
-            // LLVM 20 reads `x86_mmx` as `<1 x i64>`.
-            (Type::Keyword(Keyword::X86Mmx), Type::Vector { .. }) => return true,
-            (Type::Vector { .. }, Type::Keyword(Keyword::X86Mmx)) => return true,
             (Type::Pointer { space: a, .. }, Type::Pointer { space: b, .. }) => a == b,
             (Type::Array { length: a, .. }, Type::Array { length: b, .. }) => a == b,
             (Type::Vector { .. }, Type::Vector { .. }) => self.lanes() == other.lanes(),

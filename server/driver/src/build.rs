@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ll_analysis::{Diagnostic, Document, PlacedItem, Snapshot};
 use ll_llvm::{CompileOptions, Compiled, Control, Llvm};
+use ll_syntax::Symbol;
 use ll_transform::excerpt::Draft;
 use ll_transform::{Purpose, Standalone};
 
@@ -36,11 +37,34 @@ pub enum Built {
 impl Request {
     /// For `function`, or else for the whole module. `name` is what LLVM records as the source file.
     pub fn new(module: &Snapshot, name: &str, function: Option<PlacedItem>, options: CompileOptions) -> Request {
-        let Some(function) = function else {
-            return Request::of(Compilation::of_draft(module, name.to_owned(), Draft::module(module), options), None);
-        };
-        let compilation = |with_callees| {
-            let standalone = Standalone::new(module, &function, Purpose::Code { with_callees });
+        match function {
+            Some(function) => Request::of_function(module, name, function, options, |_| {}),
+            None => Request::of(Compilation::of_draft(module, name.to_owned(), Draft::module(module), options), None),
+        }
+    }
+
+    /// For a view, which shows what it can of a fragment. Also returns the types that were guessed for that.
+    pub fn for_view(
+        module: &Snapshot,
+        name: &str,
+        function: PlacedItem,
+        options: CompileOptions,
+    ) -> (Request, Vec<Symbol>) {
+        let mut guessed = Vec::new();
+        let make_whole = |standalone: &mut Standalone| guessed = standalone.make_whole(module).unwrap_or_default();
+        (Request::of_function(module, name, function, options, make_whole), guessed)
+    }
+
+    fn of_function(
+        module: &Snapshot,
+        name: &str,
+        function: PlacedItem,
+        options: CompileOptions,
+        mut prepare: impl FnMut(&mut Standalone),
+    ) -> Request {
+        let mut compilation = |with_callees| {
+            let mut standalone = Standalone::new(module, &function, Purpose::Code { with_callees });
+            prepare(&mut standalone);
             Compilation::of_function(module, name.to_owned(), &standalone, options.clone())
         };
         let (has_level, has_passes) = (options.optimization.is_some(), options.passes.is_some());

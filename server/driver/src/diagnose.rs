@@ -45,6 +45,7 @@ pub fn own_diagnostics(module: &Snapshot, function: Option<&PlacedItem>) -> Vec<
     all.retain(|diagnostic| function.range.contains_range(diagnostic.range));
     drop_fragment_errors(module, &mut all);
     all.sort_by_key(|diagnostic| diagnostic.range.start());
+    module.name_common_cause(&mut all);
     all
 }
 

@@ -96,8 +96,8 @@ pub fn check(llvm: &Llvm, excerpt: &Excerpt, control: Control) -> Result<Outcome
     }
 }
 
-fn is_not_ir(own: &[Diagnostic]) -> bool {
-    own.first().is_some_and(|own| own.code == Code::NotIr)
+fn has_common_cause(own: &[Diagnostic]) -> bool {
+    own.iter().any(|own| own.code.is_common_cause())
 }
 
 /// The intrinsic of a call, as the loaded LLVM declares it.
@@ -135,7 +135,7 @@ impl<'a, V: DocumentVersion> Judge<'a, V> {
         let own = if is_accepted { &[] } else { own };
         let mut attempt = Attempt { draft, repairs: Repairs::default(), outcome };
         let mut diagnostics = Vec::new();
-        if is_not_ir(own) {
+        if has_common_cause(own) {
             return Ok(Judgement { diagnostics, is_accepted });
         }
 
@@ -163,7 +163,7 @@ impl<'a, V: DocumentVersion> Judge<'a, V> {
 
     /// The verdict on the item at an offset, and the item's range. There is none if LLVM cannot get to see it.
     pub fn item(&self, offset: TextSize, own: &[Diagnostic]) -> Result<Option<(TextRange, Vec<Diagnostic>)>> {
-        if is_not_ir(own) {
+        if has_common_cause(own) {
             return Ok(None);
         }
         let Some(item) = self.module.read(|snapshot| snapshot.item_at(offset))? else { return Ok(None) };

@@ -37,6 +37,10 @@ impl<V: DocumentVersion> Pipeline<'_, V> {
     /// The edits that put the result in the function's place, or why that would be wrong.
     pub fn edits(&self, Change { before, after }: &Change) -> Result<Vec<TextEdit>> {
         let refusal = |reason: &str| Error::Refused(format!("cannot apply the result: {reason}"));
+        let purpose = Purpose::Passes { with_callees: false };
+        if self.module.read(|it| Standalone::new(it, &self.function, purpose).make_whole(it))?.is_some() {
+            return Err(refusal("the passes have had to guess what this fragment lacks; make it whole first"));
+        }
         if self.own_target().is_chosen()
             && after.text() != self.transplant(Some(self.passes), TargetOptions::default())?.text()
         {
@@ -68,7 +72,8 @@ impl<V: DocumentVersion> Pipeline<'_, V> {
         let passes = passes.map(str::to_owned);
         let options = CompileOptions { target, emit: Emit::Text, optimization: None, passes, keeps_processors: true };
         let purpose = Purpose::Passes { with_callees: needs_callees(llvm, &options, control)? };
-        let standalone = module.read(|it| Standalone::new(it, &function, purpose))?;
+        let mut standalone = module.read(|it| Standalone::new(it, &function, purpose))?;
+        module.read(|it| standalone.make_whole(it))?;
         let compilation = module.read(|it| Compilation::of_function(it, self.name.to_owned(), &standalone, options))?;
         let printed = match build(Request::of(compilation, Some(function)), module, llvm, control)? {
             Built::Done { bytes, .. } => String::from_utf8_lossy_owned(bytes),

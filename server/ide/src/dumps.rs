@@ -5,7 +5,6 @@ use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextSize};
 
 /// Drops the diagnostics that are about what a dump leaves out, and tells whether it leaves anything out.
 pub fn drop_fragment_errors(module: &Snapshot, diagnostics: &mut Vec<Diagnostic>) -> bool {
-    use Code::*;
     match module.content() {
         Content::Module | Content::Other => false,
         Content::Blocks => {
@@ -13,11 +12,8 @@ pub fn drop_fragment_errors(module: &Snapshot, diagnostics: &mut Vec<Diagnostic>
             true
         }
         Content::Functions => {
-            let is_left_out = |it: &Diagnostic| {
-                matches!(it.code, UndefinedGlobal | UndefinedType | UndefinedMetadata | UndefinedComdat)
-            };
-            let is_fragment = diagnostics.iter().any(is_left_out);
-            diagnostics.retain(|it| !is_left_out(it) && !matches!(it.code, UndefinedAttributeGroup | UnusedSymbol));
+            let is_fragment = diagnostics.iter().any(|it| it.code.is_dangling_name() && it.is_error());
+            diagnostics.retain(|it| !it.code.is_dangling_name() && it.code != Code::UnusedSymbol);
             is_fragment
         }
     }

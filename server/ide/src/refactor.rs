@@ -23,7 +23,7 @@ use serde::Deserialize;
 
 pub(crate) use comments::keeping_comments;
 pub(crate) use lists::without_items;
-pub(crate) use numbering::renumber;
+pub(crate) use numbering::{name_local, renumber};
 pub use rename::{prepare_rename, rename};
 
 use self::check_lines::CheckLines;
@@ -113,7 +113,7 @@ impl Action {
         Ok(text_edits(snapshot, &keeping_comments(snapshot, self.edits(snapshot, offset, value)?)))
     }
 
-    fn edits(self, snapshot: &Snapshot, offset: Option<TextSize>, value: &str) -> Result<Vec<Edit>, String> {
+    pub(crate) fn edits(self, snapshot: &Snapshot, offset: Option<TextSize>, value: &str) -> Result<Vec<Edit>, String> {
         let (declarations, groups, nodes) = (unused::DECLARATIONS, ItemKind::AttributeGroup, ItemKind::Metadata);
         Ok(match self {
             Action::Renumber => {

@@ -3,6 +3,7 @@
 
 mod repair;
 mod slice;
+mod structure;
 mod suspects;
 
 use std::collections::BTreeMap;

@@ -4,6 +4,7 @@
 //! A snapshot goes in, and text or edits come out. This crate must not know of editors, files or libLLVM.
 
 pub mod excerpt;
+pub mod fragment;
 pub mod reach;
 mod skim;
 pub mod stand_in;

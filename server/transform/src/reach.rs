@@ -79,6 +79,10 @@ impl Reach {
         }
     }
 
+    pub fn symbols(&self) -> impl Iterator<Item = &Symbol> {
+        self.needs.keys()
+    }
+
     pub fn contains(&self, symbol: &Symbol) -> bool {
         self.needs.contains_key(symbol)
     }

@@ -93,7 +93,8 @@ pub(crate) fn terminator(function: &Function, index: usize) -> Option<String> {
     Some(format!("{value} unreachable"))
 }
 
-fn value(function: &Function, index: usize, type_of: impl Fn(&Name) -> Type) -> Option<String> {
+/// An instruction that only gives the result, or nothing for a statement without one.
+pub(crate) fn value(function: &Function, index: usize, type_of: impl Fn(&Name) -> Type) -> Option<String> {
     let from = function.locals.partition_point(|local| local.statement < index);
     let mut defined = function.locals[from..].iter().take_while(|local| local.statement == index);
     let Some(result) = defined.find(|local| local.kind == LocalKind::Result) else {

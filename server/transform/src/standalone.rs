@@ -5,7 +5,7 @@ mod aliases;
 mod library;
 mod policy;
 
-use ll_analysis::{PlacedItem, ReferenceKind, Snapshot};
+use ll_analysis::{Document, Options, PlacedItem, ReferenceKind, Snapshot};
 use ll_syntax::{ItemKind, Keyword, Name, Namespace, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -77,6 +77,19 @@ impl Standalone {
             extractor.replaced = aliases::resolve_shared(snapshot, &mut extractor.subset);
         }
         extractor.finish(library.attributes)
+    }
+
+    /// For a view of a function whose module is left out, as in a fragment or a pass dump. Returns the types that
+    /// had to be guessed, or none if there was nothing to add.
+    pub fn make_whole(&mut self, snapshot: &Snapshot) -> Option<Vec<Symbol>> {
+        let is_left_out = |symbol: &Symbol| snapshot.definition(symbol).is_none() && snapshot.is_left_out(symbol);
+        self.reach.symbols().find(|it| is_left_out(it))?;
+        let fragment = Document::new(&self.text, Options { llvm: snapshot.llvm(), ..Options::default() });
+        // A word of assembly is reached too, and need not be defined.
+        fragment.undefined_symbols().into_iter().find(is_left_out)?;
+        let completed = crate::fragment::complete(&fragment);
+        self.text = crate::apply(&self.text, &crate::text_edits(&fragment, &completed.edits));
+        Some(completed.guessed_types)
     }
 }
 

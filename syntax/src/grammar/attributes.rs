@@ -78,6 +78,8 @@ pub(super) fn attribute(p: &mut Parser) {
                 p.expect(Kind::String);
             }
             _ if p.at(Kind::LParen) => arguments(p),
+            // As in LLVM 3.5.
+            Word::Keyword(Keyword::Comdat) if !p.peek(0).line_first => _ = p.eat(Kind::Comdat),
             Word::Attribute(Attribute::Align) => p.expect(Kind::Int),
             Word::Keyword(Keyword::Cc) if text == "cc" => p.expect(Kind::Int),
             Word::Unknown if follows_comma => _ = p.eat(Kind::Int) || p.eat(Kind::String),

@@ -86,7 +86,9 @@ pub(crate) fn at_statement_line(p: &Parser) -> bool {
     let token = p.peek(0);
     let looks_like_one = match token.kind {
         Kind::Label | Kind::Hash => true,
-        Kind::Local => p.peek(1).kind == Kind::Eq || (p.peek_word(1).opcode().is_some() && !p.peek(1).line_first),
+        Kind::Local if matches!(p.peek(1).kind, Kind::Eq | Kind::Colon) => true,
+        Kind::Local => p.peek_word(1).opcode().is_some() && !p.peek(1).line_first,
+        Kind::Global => p.peek(1).kind == Kind::Eq,
         Kind::Word => match p.peek_word(0) {
             Word::Opcode(_) | Word::Unknown => true,
             word => word.class() == Some(Class::Tail) || items::at_use_list_order(p),

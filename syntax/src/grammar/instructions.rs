@@ -170,6 +170,10 @@ fn operands(p: &mut Parser, opcode: Opcode) {
         }
         Shape::LandingPad => {
             types::ty(p);
+            // Up to LLVM 3.6.
+            if p.at_keyword(Keyword::Personality) {
+                attributes::attribute(p);
+            }
             p.eat_keyword(Keyword::Cleanup);
             while p.eat_keyword(Keyword::Catch) || p.eat_keyword(Keyword::Filter) {
                 operand(p);

@@ -3,7 +3,7 @@
 use super::attributes::{self, Place};
 use super::{definition, function, list, metadata, types, values};
 use crate::parser::Parser;
-use crate::{ErrorKind, ItemKind, Keyword, Kind, Word};
+use crate::{Class, ErrorKind, ItemKind, Keyword, Kind, Word};
 
 /// Parses all the tokens of one scanned item.
 pub(crate) fn item(p: &mut Parser, kind: ItemKind) {
@@ -111,7 +111,13 @@ fn global(p: &mut Parser) {
         _ => return p.expected("`global`, `constant`, `alias` or `ifunc`"),
     };
     p.bump();
-    types::ty(p);
+    // Up to LLVM 3.5, an alias has its linkage here, and up to 3.7 no type before a cast.
+    if !is_variable && p.word().class() == Some(Class::Linkage) {
+        attributes::attribute(p);
+    }
+    if is_variable || p.word().opcode().is_none() {
+        types::ty(p);
+    }
     if is_variable && p.header_only {
         return;
     }

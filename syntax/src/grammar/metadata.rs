@@ -8,6 +8,8 @@ use crate::{Keyword, Kind};
 pub(super) fn definition(p: &mut Parser) {
     super::definition(p, p.kind());
     p.expect(Kind::Eq);
+    // Up to LLVM 3.5, a node had a type.
+    p.eat_keyword(Keyword::Metadata);
     p.eat_keyword(Keyword::Distinct);
     if p.at(Kind::MetadataId) { p.expected("a metadata node, such as `!{}`") } else { node(p) }
 }

@@ -8,6 +8,12 @@ const RESULT: u8 = 4;
 const VALUE: u8 = PARAMETER | RESULT;
 
 impl Attribute {
+    /// Whether it changes where a value is passed, or with which bits.
+    pub fn is_about_passing(self) -> bool {
+        use Attribute::*;
+        matches!(self, Byval | Sret | Signext | Zeroext | Inreg | Inalloca | Swiftself | Swiftasync | Swifterror)
+    }
+
     pub fn fits_function(self) -> bool {
         self.places() & FUNCTION != 0
     }

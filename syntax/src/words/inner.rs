@@ -10,6 +10,7 @@ impl Opcode {
             (Opcode::UiToFp, Keyword::Nneg) => since(19),
             (Opcode::FpTrunc | Opcode::FpExt, _) if flag.class() == Class::FastMath => since(20),
             (Opcode::UiToFp | Opcode::SiToFp, _) if flag.class() == Class::FastMath => since(23),
+            (Opcode::Load | Opcode::Store, Keyword::Elementwise) => since(24),
             _ => flag.versions(),
         }
     }

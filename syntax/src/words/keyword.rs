@@ -365,8 +365,8 @@ word_table! {
         "A 128-bit IEEE floating-point number.";
     PpcFp128 "ppc_fp128" (Class::Type, ALWAYS)
         "A pair of doubles whose sum is the value.";
-    X86Mmx "x86_mmx" (Class::Type, ALWAYS)
-        "An MMX register. Now read as `<1 x i64>`.";
+    X86Mmx "x86_mmx" (Class::Type, until(19))
+        "An MMX register. Later versions have `<1 x i64>` in its place.";
     X86Amx "x86_amx" (Class::Type, ALWAYS)
         "An AMX tile.";
     Label "label" (Class::Type, ALWAYS)

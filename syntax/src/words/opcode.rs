@@ -32,7 +32,7 @@ pub enum Shape {
 
 const WRAP: &[K] = &[K::Nuw, K::Nsw];
 const EXACT: &[K] = &[K::Exact];
-const MEMORY: &[K] = &[K::Atomic, K::Volatile];
+const MEMORY: &[K] = &[K::Atomic, K::Volatile, K::Elementwise];
 const FAST: &[K] = &[K::Fast, K::Nnan, K::Ninf, K::Nsz, K::Arcp, K::Contract, K::Afn, K::Reassoc];
 const FAST_OR_NNEG: &[K] = &[K::Fast, K::Nnan, K::Ninf, K::Nsz, K::Arcp, K::Contract, K::Afn, K::Reassoc, K::Nneg];
 

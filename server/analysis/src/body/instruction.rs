@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ll_syntax::{Class, Keyword, Name, Opcode, Shape, Word};
+use ll_syntax::{Class, Keyword, Name, Opcode, Shape, Symbol, Word};
 use smol_str::SmolStr;
 
 use super::{Operand, Span, Value};
@@ -70,6 +70,13 @@ pub struct Attachment {
     pub node_span: Span,
 }
 
+impl Attribute {
+    /// Whether it changes how a value is passed, so that a call and its callee must both have it.
+    pub fn is_about_passing(&self) -> bool {
+        matches!(self.word, Word::Attribute(attribute) if attribute.is_about_passing())
+    }
+}
+
 impl Instruction {
     pub fn callee(&self) -> Option<&Value> {
         if self.opcode.shape() == Shape::Call { Some(&self.operands.first()?.value) } else { None }
@@ -95,6 +102,25 @@ impl Instruction {
     /// That of a call, if it is written.
     pub fn calling_convention(&self) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.word.class() == Some(Class::CallingConvention))
+    }
+
+    /// The `declare` that a call implies for its callee.
+    pub fn declaration(&self, callee: &Symbol) -> String {
+        let ty = self.callee_type();
+        let with_passing = |attributes: &[Attribute], before: &str, after: &str| -> String {
+            attributes.iter().filter(|it| it.is_about_passing()).flat_map(|it| [before, &it.text, after]).collect()
+        };
+        let params = ty.params.iter().zip(self.arguments());
+        let mut params: Vec<_> =
+            params.map(|(ty, it)| format!("{ty}{}", with_passing(&it.attributes, " ", ""))).collect();
+        params.extend(ty.is_variadic.then(|| "...".to_owned()));
+        let convention = self.calling_convention().map_or(String::new(), |it| format!("{} ", it.text));
+        let space = match self.operands.first().map(|callee| &callee.ty) {
+            Some(Type::Pointer { space: space @ 1.., .. }) => format!(" addrspace({space})"),
+            _ => String::new(),
+        };
+        let result = with_passing(&self.attributes, "", " ");
+        format!("declare {convention}{result}{} {callee}({}){space}", ty.result, params.join(", "))
     }
 
     pub fn has_flag(&self, flag: Keyword) -> bool {

@@ -99,7 +99,7 @@ impl Value {
     }
 
     /// The value of an index that is a literal, or a vector of equal ones.
-    pub(crate) fn index(&self) -> Option<u64> {
+    pub fn index(&self) -> Option<u64> {
         match self {
             Value::Keyword(Keyword::Zeroinitializer) => Some(0),
             Value::Int(text) => unsigned(text),

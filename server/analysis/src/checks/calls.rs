@@ -4,7 +4,7 @@ use ll_syntax::{Shape, Symbol};
 
 use super::{Checker, obsolete_calls};
 use crate::body::{Instruction, SourceMap, Value};
-use crate::diagnostic::{Code, Diagnostic, Edit, Fix, count};
+use crate::diagnostic::{Cause, Code, Diagnostic, Edit, Fix, count};
 use crate::signature::{GlobalKind, calling_convention};
 use crate::ty::{FunctionType, Type};
 
@@ -61,7 +61,11 @@ fn arguments(
     let message = format!("{owner} takes {} as argument {position}, not {}", param.brief(), argument.ty.brief());
     let range = source[argument.type_span?];
     let is_literal = matches!(argument.value, Value::Int(_)) && param.is_int();
-    Some(Diagnostic::new(code, range, message).fix(is_literal.then(|| Fix::change_to(range, param))))
+    Some(
+        Diagnostic::new(code, range, message)
+            .cause(Cause::WantedType(param.clone()))
+            .fix(is_literal.then(|| Fix::change_to(range, param))),
+    )
 }
 
 fn signature(call: &Instruction, source: &SourceMap, declared: &FunctionType, callee: &Symbol) -> Option<Diagnostic> {

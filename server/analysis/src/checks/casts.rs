@@ -37,7 +37,7 @@ pub(super) fn check(checker: &mut Checker, instruction: &Instruction, source: &S
     checker.report(diagnostic);
 }
 
-pub(crate) fn converts(opcode: Opcode, from: &Type, to: &Type) -> bool {
+pub fn converts(opcode: Opcode, from: &Type, to: &Type) -> bool {
     use Opcode::*;
     let (a, b) = (from.scalar(), to.scalar());
     let (narrows, widens) = (a.scalar_bits() > b.scalar_bits(), a.scalar_bits() < b.scalar_bits());

@@ -4,7 +4,7 @@ use ll_syntax::Opcode;
 use rustc_hash::FxHashSet;
 
 use crate::cfg::Cfg;
-use crate::diagnostic::{Code, Diagnostic, Fix};
+use crate::diagnostic::{Cause, Code, Diagnostic, Fix};
 use crate::function::{Function, LocalKind};
 use crate::ty::Type;
 
@@ -73,7 +73,9 @@ fn returns(function: &Function, diagnostics: &mut Vec<Diagnostic>) {
             let retype =
                 (*ty != Type::VOID && header.result != Type::VOID).then(|| Fix::change_to(range, &header.result));
             let redeclare = Fix { title: format!("Make the function return `{ty}`"), ..Fix::change_to(declared, ty) };
-            let diagnostic = Diagnostic::new(Code::ReturnType, range, message).related(declared, "declared here");
+            let diagnostic = Diagnostic::new(Code::ReturnType, range, message)
+                .related(declared, "declared here")
+                .cause(Cause::WantedType(header.result.clone()));
             // With the value's own type wrong too, the line has one fault: its type.
             let is_the_same_fault = |other: &Diagnostic| {
                 other.code == Code::TypeMismatch && other.fixes.first().is_some_and(|fix| Some(fix) == retype.as_ref())

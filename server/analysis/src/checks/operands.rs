@@ -4,7 +4,7 @@ use ll_syntax::{Opcode, Shape};
 
 use super::Checker;
 use crate::body::{Instruction, Operand, SourceMap};
-use crate::diagnostic::{Code, Diagnostic, Edit, Fix};
+use crate::diagnostic::{Cause, Code, Diagnostic, Edit, Fix};
 use crate::ty::Type;
 
 /// What an operand must be, in words and as a test.
@@ -81,7 +81,7 @@ fn invalid(instruction: &Instruction, source: &SourceMap, operand: &Operand, wha
             .fix(instruction.flags.is_empty().then(|| Fix::change_to(source[instruction.opcode_span], twin))),
         None if is_byte(ty) => diagnostic.note("a byte type only carries bits: `bitcast` it to compute with them"),
         None if matches!(opcode, Br | Select) && ty.is_int() => {
-            diagnostic.note("compare it with zero first: `icmp ne`")
+            diagnostic.note("compare it with zero first: `icmp ne`").cause(Cause::WantedType(Type::BOOL))
         }
         None if opcode.shape() == Shape::Binary && ty.is_pointer() => {
             diagnostic.note("addresses are computed with `getelementptr`, or converted with `ptrtoint`")
@@ -103,7 +103,11 @@ fn disagreement(instruction: &Instruction, source: &SourceMap) -> Option<Diagnos
         let range = source[operand.type_span?];
         let message = format!("{what} must have the type {}, not {}", expected.brief(), operand.ty.brief());
         let diagnostic = Diagnostic::new(Code::TypeMismatch, range, message).fix(Fix::change_to(range, expected));
-        Some(diagnostic.related(source[model.type_span?], "because of this type"))
+        Some(
+            diagnostic
+                .cause(Cause::WantedType(expected.clone()))
+                .related(source[model.type_span?], "because of this type"),
+        )
     };
     match (instruction.opcode, &instruction.operands[..]) {
         (Select, [condition, a, b]) => same(a, &a.ty, b, "the second choice").or_else(|| {

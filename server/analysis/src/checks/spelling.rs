@@ -48,6 +48,9 @@ pub(super) fn unknown(
     what: &str,
     known: impl IntoIterator<Item = &'static str>,
 ) {
+    if let Some(renamed) = super::old_forms::renamed_word(word) {
+        return checker.report(renamed);
+    }
     let fix = closest(word.text, known).map(|meant| Fix::change_to(word.range, meant));
     let code = match (checker.llvm, &fix) {
         _ if checker.llvm_is_newer() => return,

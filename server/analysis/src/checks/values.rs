@@ -16,7 +16,8 @@ pub(super) fn standalone_operand(checker: &mut Checker, node: Node, context: Nod
     }
 }
 
-pub(super) fn initializer(checker: &mut Checker, global: ast::GlobalDef) {
+pub(super) fn initializer(checker: &mut Checker, item: Node) {
+    let global = ast::GlobalDef(item);
     let (imports, mut source) = (checker.imports, SourceMap::default());
     let node = global.value().and_then(|value| value.value()?.node());
     let is_variable = matches!(global.keyword(), Some(Keyword::Global | Keyword::Constant));

@@ -18,6 +18,8 @@ use super::refactoring;
 /// A selection may hold thousands of diagnostics.
 const MAX_DIAGNOSTICS: usize = 20;
 
+const QUICK_TO_CHECK: ll_syntax::TextSize = ll_syntax::TextSize::new(1 << 20);
+
 pub const APPLY_ACTION: &str = "ll-analyzer.applyAction";
 
 /// The argument of `APPLY_ACTION`, which finds the action again.
@@ -128,12 +130,19 @@ impl Request<'_> {
             let mut own: Vec<_> =
                 snapshot.chunks_around(range).iter().flat_map(|&chunk| snapshot.diagnostics_in(chunk)).collect();
             ll_ide::dumps::drop_fragment_errors(snapshot, &mut own);
-            let here = self
-                .diagnostics
-                .shown(own.into_iter().chain(snapshot.duplicates()).chain(filecheck))
-                .filter(|it| it.range.intersect(range).is_some());
+            let here = self.diagnostics.shown(own.into_iter().chain(snapshot.duplicates()).chain(filecheck));
+            let mut here: Vec<_> =
+                here.filter(|it| it.range.intersect(range).is_some()).take(MAX_DIAGNOSTICS).collect();
+            if here.iter().any(|it| it.code == Code::Syntax || it.code.is_dangling_name())
+                && (self.diagnostics.is_swept() || snapshot.range().len() <= QUICK_TO_CHECK)
+                && let Some(cause) = snapshot.diagnostics().into_iter().find(|it| it.code.is_common_cause())
+            {
+                // A name in a fragment keeps its own fixes.
+                here.retain(|_| cause.code == Code::Fragment);
+                here.insert(0, cause);
+            }
             let mut offers: Vec<(Fix, Option<Diagnostic>)> = Vec::new();
-            for diagnostic in here.take(MAX_DIAGNOSTICS) {
+            for diagnostic in here {
                 let declare = if diagnostic.code == Code::UndefinedGlobal { intrinsic.clone() } else { None };
                 for fix in declare.into_iter().chain(fixes::fixes(snapshot, &diagnostic)) {
                     offers.push((fix, Some(diagnostic.clone())));
@@ -142,8 +151,9 @@ impl Request<'_> {
             offers.extend(
                 intrinsic.into_iter().chain(fixes::opaque_pointers_at(snapshot, range.start())).map(|fix| (fix, None)),
             );
-            let is_new =
-                |(index, (fix, _)): &(usize, &(Fix, _))| !offers[..*index].iter().any(|(earlier, _)| earlier == fix);
+            let is_new = |(index, (fix, _)): &(usize, &(Fix, _))| {
+                !offers[..*index].iter().any(|(earlier, _)| earlier.edits == fix.edits)
+            };
             let action = |(_, (fix, diagnostic)): (usize, &(Fix, Option<Diagnostic>))| lsp::CodeAction {
                 diagnostics: diagnostic
                     .as_ref()

@@ -286,6 +286,7 @@ fn check_chunks(snapshot: &Snapshot, chunks: &[Chunk], with_unused: bool) -> (Ve
         all.extend(snapshot.unused_symbols());
     }
     all.sort_by_key(|diagnostic| diagnostic.range.start());
+    snapshot.name_common_cause(&mut all);
     ll_driver::add_version_advice(snapshot, &mut all);
     (all, marked)
 }

@@ -6,10 +6,24 @@ use ll_syntax::{Namespace, Symbol};
 /// The declaration of an intrinsic that LLVM does not know.
 pub fn unknown_intrinsic(snapshot: &Snapshot, name: &str, known: &[String]) -> Option<Diagnostic> {
     let symbol = Symbol::named(Namespace::Global, &ll_syntax::escape(name.as_bytes()));
+    let nearest = nearest_intrinsic(snapshot, name, known);
+    if nearest.is_none() && is_of_a_frontend(name, known) {
+        return None;
+    }
     let message = format!("LLVM {} has no intrinsic `{symbol}`", snapshot.llvm()?);
     let diagnostic = Diagnostic::new(Code::UnknownIntrinsic, snapshot.definition(&symbol)?.name, message);
     let diagnostic = diagnostic.note("LLVM takes it for an ordinary function, which the linker will not find");
-    Some(diagnostic.fix(nearest_intrinsic(snapshot, name, known)))
+    Some(diagnostic.fix(nearest))
+}
+
+/// `llvm.julia.gc_preserve_begin` is in a family that LLVM does not have, and its frontend lowers it.
+fn is_of_a_frontend(name: &str, known: &[String]) -> bool {
+    let mut parts = name.split('.').skip(1);
+    let (Some(family), Some(member)) = (parts.next(), parts.next()) else { return false };
+    // As in `llvm.popcount.v4i32`.
+    let is_type =
+        member.trim_start_matches(['n', 'x', 'v', 'i', 'f', 'b', 'p']).starts_with(|c: char| c.is_ascii_digit());
+    !is_type && !known.iter().any(|known| known.split('.').nth(1) == Some(family))
 }
 
 /// Renames an intrinsic to the most similar of those that LLVM knows.

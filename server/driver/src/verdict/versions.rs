@@ -48,13 +48,37 @@ pub(super) fn explain(
                 && it.range.end() >= near.start()
         })
     };
+    let old_debug_info = || {
+        let statement = tree.statement_at(offset)?;
+        let is_in_debug_info =
+            statement.kind() == Kind::MetadataDef || statement.is_debug_statement() || message.contains("!dbg");
+        let last = last_version_of_debug_info(snapshot, message).filter(|_| is_in_debug_info)?;
+        Some(Feature {
+            range: token,
+            name: "this debug info".to_owned(),
+            versions: Versions::until(last),
+            cause: Some(Cause::OldDebugInfo),
+        })
+    };
     let Feature { range, name, versions, cause } =
-        at_token.filter(|it| !it.versions.contains(llvm)).or_else(in_statement)?;
+        at_token.filter(|it| !it.versions.contains(llvm)).or_else(old_debug_info).or_else(in_statement)?;
     let age = if llvm < versions.first { "new" } else { "old" };
     let message = format!("{name} is too {age} for LLVM {llvm}");
     let diagnostic = Diagnostic { cause, ..Diagnostic::new(Code::LlvmVersion, range, message) };
     let fix = tree.statement_at(offset).and_then(remove_use_list_order);
     Some(diagnostic.note(format!("it needs {versions}. {}", advice(snapshot, versions, installed))).fix(fix))
+}
+
+/// Debug info was plain tuples up to LLVM 3.6, and its links had other directions up to 3.9.
+fn last_version_of_debug_info(snapshot: &Snapshot, message: &str) -> Option<u32> {
+    let unit = snapshot.node_of(snapshot.listed_nodes("llvm.dbg.cu").first()?)?;
+    let is_tuple = unit.class.is_none()
+        && unit.at(0).is_some_and(|tag| {
+            tag.number::<u32>().is_some_and(|it| it & 0xFFFF == 0x11)
+                || tag.string().is_some_and(|it| it.starts_with("0x11"))
+        });
+    let has_old_links = unit.field("subprograms").is_some() || message.contains("field 'variable'");
+    if message.contains("field 'expr'") { Some(4) } else { (is_tuple || has_old_links).then_some(3) }
 }
 
 fn collect(node: Node, features: &mut Vec<Feature>) {
@@ -90,6 +114,18 @@ fn feature(parent: Node, token: Token) -> Option<Feature> {
             ("`module asm` with several strings".to_owned(), Versions::since(23))
         }
         (Kind::String, ..) if parent.kind() == Kind::Directive && parent.has_keyword(Keyword::Datalayout) => {
+            // DXIL has one.
+            if let Some(part) =
+                token.unquoted().split('-').find(|part| part.starts_with("i8:") && !part.starts_with("i8:8"))
+            {
+                let name = format!("`{}` in a data layout", printable(part));
+                return Some(Feature {
+                    range: token.range(),
+                    name,
+                    versions: Versions::until(15),
+                    cause: Some(Cause::OldDataLayout),
+                });
+            }
             let is_new = |part: &&str| *part == "ve" || part.starts_with('p') && part.contains(['z', 'o']);
             let part = printable(token.unquoted().split('-').find(is_new)?);
             (format!("`{part}` in a data layout"), Versions::since(23))
@@ -122,7 +158,8 @@ fn feature(parent: Node, token: Token) -> Option<Feature> {
         }
         _ => return None,
     };
-    Some(Feature { range: token.range(), name, versions, cause: None })
+    let cause = token.word().keyword().filter(|_| versions.first == 0).map(Cause::RemovedWord);
+    Some(Feature { range: token.range(), name, versions, cause })
 }
 
 fn debug_field(node: Node, field: Node) -> Option<Feature> {

@@ -1,7 +1,8 @@
 //! The module's own names, those that fit the place first.
 
 use ll_analysis::{Cfg, Function, GlobalKind, Local, LocalKind, Point, Type, demangle};
-use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Opcode, Symbol, Word, ast};
+use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Opcode, Symbol, TextRange, TextSize, Word, ast};
+use ll_transform::TextEdit;
 
 use super::place::{Place, Slot};
 use super::words::{operand_start, required_types, takes_type};
@@ -299,7 +300,20 @@ pub(super) fn describe(place: &Place, item: &mut Completion) -> Option<()> {
     if let (Some(Type::Function(ty)), true) = (ty, definition.kind != ItemKind::Global && place.starts_call()) {
         item.template = Some(call_template(&item.label, ty.params.iter()));
     }
+    if let Some(whole @ Type::Function(ty)) = ty
+        && ty.is_variadic
+        && let Some(written) = type_of_call(place).filter(|written| place.snapshot.slice(*written) != whole.to_string())
+    {
+        item.other_edits.push(TextEdit { range: written, text: whole.to_string() });
+    }
     Some(())
+}
+
+/// Where the type is written of the call whose callee is being typed.
+fn type_of_call(place: &Place) -> Option<TextRange> {
+    place.slot.as_ref().filter(|slot| slot.is_callee)?;
+    let written = place.trial("@f", |it| Some(it.owner()?.ty()?.range()))?;
+    (written + place.word_range.start()).checked_sub(TextSize::of(&place.before))
 }
 
 /// `@f(i32 ‹›, ptr ‹›)`

@@ -10,6 +10,10 @@ use super::{Completion, CompletionKind, List};
 const ITEMS: &[(&str, &str)] = &[
     ("define", "define ‹void› @‹name›(‹›) {\nentry:\n  ‹ret void›\n}"),
     ("declare", "declare ‹void› @‹name›(‹›)"),
+    ("main", "define i32 @main(i32 %argc, ptr %argv) {\nentry:\n  ‹ret i32 0›\n}"),
+    ("global", "@‹name› = global ‹i32› ‹0›"),
+    ("constant", "@‹name› = private constant ‹i32› ‹0›"),
+    ("type", "%‹name› = type { ‹i32, ptr› }"),
     ("attributes", "attributes #‹0› = { ‹nounwind› }"),
     ("target triple", "target triple = \"‹›\""),
     ("target datalayout", "target datalayout = \"‹›\""),

@@ -27,10 +27,9 @@ impl Call {
         if std::iter::once(&ty.result).chain(&ty.params).any(|ty| *ty == Type::Unknown) {
             return None;
         }
-        let convention = call.calling_convention().map_or(String::new(), |it| format!("{} ", it.text));
         let types = Type::Function(ty.clone()).named_types();
         Some(Call {
-            declaration: format!("declare {convention}{} {callee}{}", ty.result, ty.param_list()),
+            declaration: call.declaration(&callee),
             types: types.iter().map(|name| format!("%{name} = type opaque\n")).collect(),
             callee,
             callee_range,

@@ -7,7 +7,7 @@ mod needed_types;
 use ll_analysis::{Cause, Diagnostic, Edit, Fix, Snapshot, Type};
 use ll_syntax::{Element, Keyword, Kind, Node, TextSize};
 
-use self::needed_types::NeededTypes;
+pub(super) use self::needed_types::NeededTypes;
 use crate::refactor::keeping_comments;
 
 /// LLVM 15 takes either kind of pointer, but not both in one module.

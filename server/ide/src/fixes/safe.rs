@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
+use ll_analysis::{Cause, Code, Diagnostic, Fix, Snapshot};
 use ll_syntax::{TextRange, TextSize};
 use ll_transform::TextEdit;
 use rustc_hash::FxHashSet;
@@ -78,7 +78,9 @@ fn proposed(module: &Snapshot, diagnostics: &[&Diagnostic]) -> Vec<Attempt> {
         }
         let hoist = if diagnostic.code == Code::RemovedConstantExpression { hoists.remove(&start) } else { None };
         let costly = PROVIDERS.iter().filter_map(|provide| provide(module, diagnostic));
-        let safe = diagnostic.fixes.iter().cloned().chain(hoist).chain(costly).find(|fix| fix.keeps_meaning);
+        let undone = if let Some(Cause::Paste(paste)) = diagnostic.cause { paste.fixes(module) } else { Vec::new() };
+        let safe =
+            diagnostic.fixes.iter().cloned().chain(hoist).chain(undone).chain(costly).find(|fix| fix.keeps_meaning);
         attempts.extend(safe.map(|fix| Attempt::new(module, Some(diagnostic), fix)));
     }
     attempts
@@ -101,18 +103,22 @@ fn declaring_once(mut fixes: Vec<Fix>) -> Vec<Fix> {
     fixes
 }
 
-/// Of two attempts that edit the same text, the first stays.
+/// Of two attempts that edit or insert the same text, the first stays.
 fn remove_overlapping(attempts: &mut Vec<Attempt>) {
-    let mut taken = std::collections::BTreeSet::new();
+    let (mut taken, mut inserted) = (std::collections::BTreeSet::new(), FxHashSet::default());
     attempts.retain(|attempt| {
         let overlaps = |edit: &TextEdit| {
             let last_before = taken.range(..(edit.range.end(), edit.range.end())).next_back();
             last_before.is_some_and(|&(_, end)| end > edit.range.start())
+                || (edit.range.is_empty() && inserted.contains(&(edit.range.start(), edit.text.clone())))
         };
         if attempt.edits.is_empty() || attempt.edits.iter().any(overlaps) {
             return false;
         }
         taken.extend(attempt.edits.iter().map(|edit| (edit.range.start(), edit.range.end())));
+        inserted.extend(
+            attempt.edits.iter().filter(|it| it.range.is_empty()).map(|it| (it.range.start(), it.text.clone())),
+        );
         true
     });
 }

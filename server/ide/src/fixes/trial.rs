@@ -1,6 +1,6 @@
 //! The one rule for every fix. It is offered or applied only if:
 //!
-//! - it removes no text that did not parse, but for the token that a syntax error is about;
+//! - it removes no text that did not parse, but for a token or a type in the line of a syntax error;
 //! - it keeps the comments in the text that it replaces;
 //! - made on a copy of the items that it touches, its diagnostic goes and no new error comes.
 
@@ -8,7 +8,7 @@ mod blame;
 mod copy;
 
 use ll_analysis::{Code, Diagnostic, Document, Edit, Fix, Options, Snapshot};
-use ll_syntax::{Kind, TextRange};
+use ll_syntax::{Kind, Name, Namespace, Symbol, TextRange};
 use rustc_hash::FxHashSet;
 
 pub(super) use self::blame::{Blame, blame};
@@ -32,8 +32,20 @@ pub(super) struct Attempt {
 
 impl Attempt {
     pub fn new(snapshot: &Snapshot, diagnostic: Option<&Diagnostic>, mut fix: Fix) -> Attempt {
-        fix.edits.iter_mut().for_each(|edit| keep_comments(snapshot, edit));
+        // The `;` of a colour code starts no comment.
+        if diagnostic.is_none_or(|it| it.code != Code::PastedText) {
+            fix.edits.iter_mut().for_each(|edit| keep_comments(snapshot, edit));
+        }
         Attempt { edits: text_edits(snapshot, &fix.edits), fix, fault: diagnostic.map(|it| (it.code, it.range)) }
+    }
+
+    /// No check could read the text before, so all errors after it were there.
+    pub fn undoes_a_paste(&self) -> bool {
+        matches!(self.fault, Some((Code::PastedText, _)))
+    }
+
+    pub fn adds_lines(&self) -> bool {
+        self.fix.edits.iter().any(|edit| matches!(edit, Edit::LineBefore(..)))
     }
 
     /// Where the fix is needed.
@@ -63,8 +75,21 @@ fn keep_comments(snapshot: &Snapshot, edit: &mut Edit) {
     }
 }
 
-pub(super) fn passes_alone(module: &Snapshot, attempt: &Attempt) -> bool {
-    !attempt.edits.is_empty() && run(module, std::slice::from_ref(attempt), Extent::Quick).is_empty()
+/// What is left in the items that a fix has touched. Less is better.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Remains {
+    pub errors_on_the_line: usize,
+    pub errors: usize,
+    /// Those that the fault may have hidden.
+    pub new_errors: usize,
+    pub warnings: usize,
+}
+
+/// There is no result if the attempt fails.
+pub(super) fn run_alone(module: &Snapshot, attempt: &Attempt) -> Option<Remains> {
+    attempt.edits.first()?;
+    let blame = run(module, std::slice::from_ref(attempt), Extent::Quick);
+    blame.is_empty().then_some(blame.remains)
 }
 
 /// Keeps the attempts that pass. Their edits must not overlap. They are tried together, so that the time does not grow
@@ -73,11 +98,11 @@ pub(super) fn keep_passing(module: &Snapshot, attempts: &mut Vec<Attempt>) {
     let item_of = |attempt: &Attempt| module.item_before(attempt.place().start()).map(|item| item.range);
     let mut bytes_left = MAX_BYTES_FOR_RETRIES;
     for pass in 1.. {
-        let Blame { mut failed, suspected } = run(module, attempts, Extent::WholeItems);
+        let Blame { mut failed, suspected, .. } = run(module, attempts, Extent::WholeItems);
         for index in suspected {
             let cost = item_of(&attempts[index]).map_or(0, |item| usize::from(item.len())).max(1 << 10);
             bytes_left = bytes_left.saturating_sub(cost);
-            if bytes_left == 0 || !passes_alone(module, &attempts[index]) {
+            if bytes_left == 0 || run_alone(module, &attempts[index]).is_none() {
                 failed.insert(index);
             }
         }
@@ -109,7 +134,7 @@ pub(super) fn merged_edits(attempts: &[Attempt]) -> Vec<(usize, &TextEdit)> {
 }
 
 fn run(module: &Snapshot, attempts: &[Attempt], extent: Extent) -> Blame {
-    if attempts.is_empty() {
+    if attempts.iter().all(Attempt::undoes_a_paste) {
         return Blame::default();
     }
     let copy = ModuleCopy::new(module, attempts, extent);
@@ -120,7 +145,11 @@ fn run(module: &Snapshot, attempts: &[Attempt], extent: Extent) -> Blame {
         let mut found = document.duplicates();
         for &chunk in document.chunks() {
             module.stop_if_stale();
-            found.extend(document.diagnostics_in(chunk).filter(|it| copy.can_show(it.code)));
+            found.extend(
+                document
+                    .diagnostics_in(chunk)
+                    .filter(|it| copy.can_show(it.code) && !is_left_out_of_copy(module, &document, it)),
+            );
         }
         (document, found)
     };
@@ -134,6 +163,18 @@ fn run(module: &Snapshot, attempts: &[Attempt], extent: Extent) -> Blame {
         blame.failed.extend((0..attempts.len()).filter(removes_some));
     }
     blame
+}
+
+/// The copy has no metadata, attribute groups or implied comdats.
+fn is_left_out_of_copy(module: &Snapshot, copy: &Snapshot, diagnostic: &Diagnostic) -> bool {
+    let namespace = match diagnostic.code {
+        Code::UndefinedMetadata => Namespace::Metadata,
+        Code::UndefinedAttributeGroup => Namespace::AttributeGroup,
+        Code::UndefinedComdat => return !copy.slice(diagnostic.range).starts_with('$'),
+        _ => return false,
+    };
+    let symbol = Symbol::new(namespace, Name::from_token(&copy.slice(diagnostic.range)));
+    module.definition(&symbol).is_some()
 }
 
 /// In the order of the text.
@@ -156,6 +197,9 @@ fn removes_unparsed_text(attempt: &Attempt, text: &str, unparsed: &[TextRange]) 
     attempt.edits.iter().any(|edit| {
         let next = unparsed.get(unparsed.partition_point(|it| it.end() <= edit.range.start()));
         let overlaps = next.is_some_and(|it| it.start() < edit.range.end());
-        overlaps && !(is_for_syntax && ll_syntax::tokens(&text[edit.range]).count() <= 1)
+        let removed = &text[edit.range];
+        let is_type =
+            || ll_syntax::parse(&format!("%t = type {}", removed.trim_end_matches([' ', ',']))).errors.is_empty();
+        overlaps && !(is_for_syntax && (ll_syntax::tokens(removed).count() <= 1 || is_type()))
     })
 }

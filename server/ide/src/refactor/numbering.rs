@@ -48,6 +48,16 @@ pub(crate) fn renumber(snapshot: &Snapshot, item: &PlacedItem, function: &Functi
     (done.edits, done.is_certain && function.statements.iter().all(|it| !it.statement.is_broken))
 }
 
+pub(crate) fn name_local(
+    snapshot: &Snapshot,
+    item: &PlacedItem,
+    function: &Function,
+    local: &Local,
+    name: Name,
+) -> Vec<Edit> {
+    Numbering::new(snapshot, item, function).with(local, LocalChange::Rename(name)).apply().edits
+}
+
 pub(super) fn index_of(function: &Function, local: &Local) -> usize {
     function.locals.element_offset(local).unwrap_or_default()
 }

@@ -8,15 +8,8 @@ use rustc_hash::FxHashMap;
 use super::lists::{without_entries, without_items};
 use super::unused::unreached;
 
-/// The last two point into debug info.
-const ATTACHMENTS: &[&str] = &["!dbg", "!DIAssignID", "!heapallocsite"];
 /// How deep the nodes of a loop are followed. Each level of them stands for one transformation of it.
 const MAX_DEPTH: usize = 100;
-
-fn is_debug_intrinsic(symbol: &Symbol) -> bool {
-    let name = symbol.name.text().and_then(|name| name.strip_prefix("llvm.dbg."));
-    matches!(name, Some("value" | "declare" | "assign" | "label" | "addr"))
-}
 
 fn is_debug_list(symbol: &Symbol) -> bool {
     symbol.name.text().is_some_and(|name| name.starts_with("llvm.dbg.") || name == "llvm.gcov")
@@ -51,7 +44,7 @@ pub(super) fn strip(snapshot: &Snapshot) -> Vec<Edit> {
     removed.sort_by_key(|range| range.start());
     let is_candidate = |item: &PlacedItem, symbol: &Symbol| match item.kind {
         ItemKind::Metadata => symbol.name.text().is_none() || is_debug_list(symbol),
-        kind => kind == ItemKind::Declare && is_debug_intrinsic(symbol),
+        kind => kind == ItemKind::Declare && symbol.is_debug_intrinsic(),
     };
     let mut items = unreached(snapshot, is_candidate, &removed);
     // Other metadata may still lead to a compile unit. The verifier then wants it listed, though `opt` drops the list.
@@ -78,24 +71,18 @@ fn strip_below(parent: Node, found: &mut Found) {
         match node.kind() {
             Kind::Function | Kind::Body => strip_below(node, found),
             _ if node.is_broken() => {}
-            Kind::DebugRecord => found.edits.push(Edit::Delete(node.range())),
-            Kind::Instruction if is_debug_call(node) => found.edits.push(Edit::Delete(node.range())),
+            _ if node.is_debug_statement() => found.edits.push(Edit::Delete(node.range())),
             Kind::Header | Kind::Instruction | Kind::GlobalDef => strip_below(node, found),
             Kind::Attachment => match ast::Attachment(node).name().map_or("", |name| name.text()) {
                 "!llvm.loop" => found.loops.extend(node.last_child().and_then(number_of).map(|it| (with_comma, it))),
-                name if ATTACHMENTS.contains(&name) => found.edits.push(Edit::Replace(with_comma, String::new())),
+                _ if ast::Attachment(node).is_debug_info() => {
+                    found.edits.push(Edit::Replace(with_comma, String::new()))
+                }
                 _ => {}
             },
             _ => {}
         }
     }
-}
-
-fn is_debug_call(instruction: Node) -> bool {
-    let callee = || instruction.operands().next()?.value()?.token()?.symbol();
-    instruction.node(Kind::ArgList).is_some()
-        && instruction.defined_name().is_none()
-        && callee().is_some_and(|it| is_debug_intrinsic(&it))
 }
 
 fn number_of(element: Element) -> Option<u32> {

@@ -5,7 +5,7 @@ use ll_analysis::{Code, Diagnostic, Function, GlobalKind, LocalKind, PlacedItem,
 use ll_syntax::{ItemKind, Kind, Name, Namespace, Opcode, Symbol, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
-use super::Draft;
+use super::{Draft, structure};
 use crate::stand_in;
 
 /// Whether LLVM's parser rejects the fault too, rather than its verifier.
@@ -118,6 +118,17 @@ impl Draft {
         let rejected = self.patch_at(offset);
         // An own error may lie in what is replaced already, but LLVM has no business failing there.
         if rejected.is_some() && code != Code::LlvmParse {
+            return true;
+        }
+        if code != Code::LlvmParse
+            && body.is_some()
+            && let Some(Some(patches)) =
+                snapshot.with_function(&item, |it| structure::patches(snapshot, it, offset, code))
+        {
+            for (range, text) in patches {
+                repairs.ranges.push(range);
+                self.patch(range, text);
+            }
             return true;
         }
         // A stand-in has the types of the original, which may be the very fault. The next one does without them.

@@ -10,6 +10,7 @@ use ll_driver::build::{Request, build};
 use ll_driver::passes::Pipeline;
 use ll_ide::workbench::{self, Graph, Listing};
 use ll_llvm::{CompileOptions, Control, Emit};
+use ll_syntax::Symbol;
 use ll_transform::{Purpose, Standalone};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
@@ -141,7 +142,7 @@ pub async fn assembly(session: &Arc<Session>, arguments: Arguments) -> Answer<As
     let name = file_name(&arguments.uri);
     with_llvm(session, arguments, move |Subject { reader, module, function }, job, options, control| {
         let options = CompileOptions { emit: Emit::Assembly, ..options };
-        let request = module.read(|it| Request::new(it, &name, Some(*function), options))?;
+        let (request, guessed) = module.read(|it| Request::for_view(it, &name, *function, options))?;
         let built = build(request, module, &job.llvm, control)?;
         job.show_codegen_errors(&built, module, Some(*function));
         let listing = Listing::new(&String::from_utf8_lossy(&output_of(built, module)?));
@@ -160,9 +161,19 @@ pub async fn assembly(session: &Arc<Session>, arguments: Arguments) -> Answer<As
                 ir: ranges.get(&(at.line, at.column)).cloned().unwrap_or_default(),
             }
         });
-        Ok(Assembly { lines: lines.collect(), text: listing.text })
+        Ok(Assembly { lines: lines.collect(), text: listing.text + &note_on(&guessed) })
     })
     .await
+}
+
+/// A last line for the view of a fragment.
+fn note_on(guessed_types: &[Symbol]) -> String {
+    let names: Vec<_> = guessed_types.iter().map(Symbol::to_string).collect();
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("\n; Sizes and offsets are guessed for {}\n", names.join(", "))
+    }
 }
 
 #[derive(Serialize)]

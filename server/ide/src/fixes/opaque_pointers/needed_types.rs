@@ -1,7 +1,7 @@
 //! The places where LLVM once read a type from a pointer, and now needs it written.
 
 use ll_analysis::{Edit, Imports, Instruction, Snapshot, SourceMap, Type, Value};
-use ll_syntax::{Attribute, Kind, Name, Node, Shape, TextRange, TextSize, Word, ast};
+use ll_syntax::{Attribute, Kind, Name, Node, Shape, TextRange, Word, ast};
 use rustc_hash::FxHashMap;
 
 use super::opaque;
@@ -25,9 +25,9 @@ const ELEMENT_TYPES: &[(&str, usize)] = &[
 ];
 
 /// `call void ()* %f()` calls a `void ()` in LLVM 3.6, and returns a pointer to one since. Only the callee can tell.
-pub(super) struct TwoReadings;
+pub(in crate::fixes) struct TwoReadings;
 
-pub(super) struct NeededTypes<'a> {
+pub(in crate::fixes) struct NeededTypes<'a> {
     snapshot: &'a Snapshot,
     /// The range of the last function that was asked about, and the types of its locals.
     locals: Option<(TextRange, FxHashMap<Name, Type>)>,
@@ -50,7 +50,7 @@ impl<'a> NeededTypes<'a> {
         for node in nodes {
             match node.kind() {
                 Kind::Param | Kind::Operand => edits.extend(attribute_types(node, imports)),
-                Kind::GlobalDef => edits.extend(alias_type(ast::GlobalDef(node), imports)),
+                Kind::GlobalDef => edits.extend(alias_type(ast::GlobalDef(node), self.snapshot)),
                 Kind::Instruction | Kind::ConstantExpr => {
                     let Some((instruction, source)) = self.snapshot.lower(node) else { continue };
                     match instruction.opcode.shape() {
@@ -121,10 +121,6 @@ fn pointee(ty: &Type) -> Option<&Type> {
     if let Type::Pointer { pointee, .. } = ty { pointee.as_deref() } else { None }
 }
 
-fn insert(offset: TextSize, text: String) -> Edit {
-    Edit::insert(offset, text)
-}
-
 /// `%T* byval`
 fn attribute_types(node: Node, imports: &Imports) -> Vec<Edit> {
     let mut edits = Vec::new();
@@ -132,21 +128,25 @@ fn attribute_types(node: Node, imports: &Imports) -> Vec<Edit> {
         if TYPED_ATTRIBUTES.iter().any(|&typed| attribute.word() == Word::Attribute(typed))
             && let Some(ty) = pointee(&imports.lower_child(node))
         {
-            edits.push(insert(attribute.range().end(), format!("({})", opaque(ty))));
+            edits.push(Edit::insert(attribute.range().end(), format!("({})", opaque(ty))));
         }
     }
     edits
 }
 
 /// `@a = alias i32* @g`
-fn alias_type(alias: ast::GlobalDef, imports: &Imports) -> Option<Edit> {
+fn alias_type(alias: ast::GlobalDef, snapshot: &Snapshot) -> Option<Edit> {
     use ll_syntax::Keyword::{Alias, Ifunc};
-    let (ty, aliasee) = (alias.ty()?, alias.value()?);
+    let aliasee = alias.value()?;
     let has_two_types = alias.token(Kind::Comma).is_some_and(|comma| comma.range().end() <= aliasee.range().start());
     if !matches!(alias.keyword()?, Alias | Ifunc) || has_two_types {
         return None;
     }
-    Some(insert(ty.range().start(), format!("{}, ", opaque(pointee(&imports.lower(ty))?))))
+    let (start, ty) = match alias.ty() {
+        Some(ty) => (ty.range().start(), snapshot.imports_at(ty.range().start()).lower(ty)),
+        None => (aliasee.range().start(), snapshot.lower(aliasee.value()?.node()?)?.0.result),
+    };
+    Some(Edit::insert(start, format!("{}, ", opaque(pointee(&ty)?))))
 }
 
 /// `load i32* %p` and `getelementptr i32* %p, …`
@@ -155,7 +155,7 @@ fn accessed_type(operation: &Instruction, source: &SourceMap) -> Option<Edit> {
     if operation.stated_span.is_some() {
         return None;
     }
-    Some(insert(source[pointer.type_span?].start(), format!("{}, ", opaque(pointee(&pointer.ty)?))))
+    Some(Edit::insert(source[pointer.type_span?].start(), format!("{}, ", opaque(pointee(&pointer.ty)?))))
 }
 
 /// For the arguments that inline assembly or an intrinsic reads or writes through.
@@ -177,7 +177,10 @@ fn element_types(call: &Instruction, source: &SourceMap) -> Vec<Edit> {
         if argument.attributes.iter().any(|it| it.word == Word::Attribute(Attribute::Elementtype)) {
             return None;
         }
-        Some(insert(source[argument.type_span?].end(), format!(" elementtype({})", opaque(pointee(&argument.ty)?))))
+        Some(Edit::insert(
+            source[argument.type_span?].end(),
+            format!(" elementtype({})", opaque(pointee(&argument.ty)?)),
+        ))
     };
     indices.into_iter().filter_map(with_type).collect()
 }

@@ -5,12 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use ll_analysis::{Code, Diagnostic, Edit, Snapshot};
+use ll_analysis::{Code, Diagnostic, Severity, Snapshot, line_range};
 use ll_syntax::{TextRange, TextSize};
 use ll_transform::excerpt::stops_parser;
 use rustc_hash::FxHashSet;
 
-use super::{Attempt, merged_edits};
+use super::{Attempt, Remains, merged_edits};
 
 /// Indices of attempts.
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub(in crate::fixes) struct Blame {
     pub failed: BTreeSet<usize>,
     /// A new error is far from all edits, and any of these may have caused it.
     pub suspected: BTreeSet<usize>,
+    pub remains: Remains,
 }
 
 impl Blame {
@@ -40,12 +41,13 @@ enum Hidden {
 fn hidden_by(attempt: &Attempt) -> Hidden {
     use Code::*;
     match attempt.fault.map(|(code, _)| code) {
-        Some(Syntax | DuplicateName | DeclaredAndDefined) => Hidden::Anything,
+        Some(Syntax | Fragment | DuplicateName | DeclaredAndDefined) => Hidden::Anything,
         Some(ObsoleteCall) => Hidden::Numbering,
         Some(UnknownKeyword | InvalidFlag | InvalidCast | InvalidOperand | InvalidIndex | NamedVoid) => {
             Hidden::Statement
         }
         Some(PointerToPtr | RemovedConstantExpression | InexactFloat | StringLength) => Hidden::Statement,
+        Some(TypeMismatch) if attempt.adds_lines() => Hidden::Statement,
         // The fix only respells what is there.
         _ if attempt.fix.keeps_meaning => Hidden::Statement,
         _ => Hidden::Nothing,
@@ -59,18 +61,29 @@ pub(in crate::fixes) fn blame(
     before: &[Diagnostic],
     after: &[Diagnostic],
 ) -> Blame {
-    let comparison = Comparison::new(snapshot, attempts, before);
     let mut blame = Blame::default();
+    if attempts.iter().all(Attempt::undoes_a_paste) {
+        return blame;
+    }
+    let comparison = Comparison::new(snapshot, attempts, before);
     let remaining: FxHashSet<_> = after.iter().map(|it| (it.code, comparison.origin(it.range.start()))).collect();
     for (index, attempt) in attempts.iter().enumerate() {
         if attempt.fault.is_some_and(|(code, range)| remaining.contains(&(code, comparison.anchor(range.start())))) {
             blame.failed.insert(index);
         }
     }
+    let line = attempts.first().map(|it| line_range(snapshot.text(), it.place().start())).unwrap_or_default();
+    blame.remains.warnings = after.iter().filter(|it| it.severity() == Severity::Warning).count();
     let mut suspected_items = FxHashSet::default();
     for error in after.iter().filter(|it| it.is_error()) {
-        match comparison.cause(error) {
-            Cause::WasThere => {}
+        let cause = comparison.cause(error);
+        blame.remains.errors += 1;
+        blame.remains.new_errors += usize::from(!matches!(cause, Cause::WasThere));
+        blame.remains.errors_on_the_line += usize::from(
+            error.code != Code::UndefinedMetadata && line.contains_inclusive(comparison.origin(error.range.start())),
+        );
+        match cause {
+            Cause::WasThere | Cause::WasHidden => {}
             Cause::Attempts(culprits) => blame.failed.extend(culprits),
             Cause::Somewhere(item) => _ = suspected_items.insert(item),
         }
@@ -82,8 +95,8 @@ pub(in crate::fixes) fn blame(
 }
 
 enum Cause {
-    /// Seen or hidden.
     WasThere,
+    WasHidden,
     Attempts(Vec<usize>),
     /// One of the attempts in this range.
     Somewhere(TextRange),
@@ -201,17 +214,15 @@ impl<'a> Comparison<'a> {
         let statement = self.statement_at(origin);
         // A new line may be out of place, and a variable may stand where only a constant may.
         let has_moved_code_wrongly = |change: &&Change| {
-            let adds_lines =
-                self.attempts[change.attempt].fix.edits.iter().any(|it| matches!(it, Edit::LineBefore(..)));
             let overlaps = change.new.start() < error.range.end() && error.range.start() < change.new.end();
-            (overlaps || error.code == Code::LlvmVerify) && adds_lines
+            (overlaps || error.code == Code::LlvmVerify) && self.attempts[change.attempt].adds_lines()
         };
         let movers: Vec<_> = self.changes_in(statement).filter(has_moved_code_wrongly).map(|it| it.attempt).collect();
         if !movers.is_empty() {
             return Cause::Attempts(movers);
         }
         if self.was_hidden(error, statement, item) {
-            return Cause::WasThere;
+            return Cause::WasHidden;
         }
         let editors: Vec<_> = self.changes_in(statement).map(|change| change.attempt).collect();
         if !editors.is_empty() {
@@ -219,7 +230,7 @@ impl<'a> Comparison<'a> {
         }
         let scope = if self.attempts_in(item).next().is_some() { item } else { self.snapshot.range() };
         let was_unread = error.code.is_from_llvm() && !self.llvm_has_read_all;
-        if was_unread || self.hides(scope, Hidden::Anything) { Cause::WasThere } else { Cause::Somewhere(scope) }
+        if was_unread || self.hides(scope, Hidden::Anything) { Cause::WasHidden } else { Cause::Somewhere(scope) }
     }
 
     fn was_hidden(&self, error: &Diagnostic, statement: TextRange, item: TextRange) -> bool {

@@ -1,11 +1,12 @@
 //! A small module in which fixes are tried: the items that they touch, and the headers of what those name.
 //!
-//! Whatever else is missing from it, such as metadata, is an error both before and after, which does not count.
+//! Whatever else is missing from it, such as metadata, does not count as an error.
 
 #![expect(clippy::disallowed_methods, reason = "what a fix writes is not part of any module yet")]
 
 use ll_analysis::{Code, Function, GlobalKind, PlacedItem, Snapshot, StatementKind};
 use ll_syntax::{ItemKind, Keyword, Kind, Name, Namespace, Symbol, TextRange, TextSize};
+use ll_transform::TextEdit;
 use rustc_hash::FxHashSet;
 
 use super::Attempt;
@@ -13,6 +14,7 @@ use crate::line_range;
 
 /// Checking more than this twice takes longer than a frame.
 const LONG_FUNCTION: TextSize = TextSize::new(128 << 10);
+const MAX_NAME: usize = 1 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Extent {
@@ -35,7 +37,9 @@ impl ModuleCopy {
     pub fn new(module: &Snapshot, attempts: &[Attempt], extent: Extent) -> ModuleCopy {
         let mut copy = ModuleCopy { text: String::new(), starts: Vec::new(), lacks_statements: false };
         let edits = || attempts.iter().flat_map(|attempt| &attempt.edits);
-        let written: Vec<_> = edits().map(|edit| edit.text.as_str()).collect();
+        // An edit may be only the sigil of a name.
+        let name_after = |edit: &TextEdit| module.text().chars_at(module.text().byte_to_char(edit.range.end().into())).take_while(|c| !" \t\r\n,(".contains(*c)).take(MAX_NAME).collect::<String>();
+        let written: Vec<_> = edits().map(|edit| edit.text.clone() + &name_after(edit)).collect();
         let mut touched: Vec<_> = edits().map(|edit| edit.range).chain(attempts.iter().map(Attempt::place)).collect();
         touched.sort_by_key(|range| range.start());
 
@@ -105,7 +109,7 @@ fn related_statements(
     item: &PlacedItem,
     function: &Function,
     touched: &[TextRange],
-    written: &[&str],
+    written: &[String],
 ) -> Vec<TextRange> {
     let statements = &function.statements;
     let Some(first) = statements.iter().find(|it| it.statement.kind != StatementKind::Param) else {
@@ -134,7 +138,7 @@ fn related_statements(
 }
 
 /// The globals, types and comdats that the pieces and the new text name, and the types that those are made of.
-fn context(module: &Snapshot, pieces: &[Piece], written: &[&str]) -> Vec<Piece> {
+fn context(module: &Snapshot, pieces: &[Piece], written: &[String]) -> Vec<Piece> {
     let mut names = Names::default();
     names.add(Symbol::named(Namespace::Target, "datalayout"));
     written.iter().for_each(|text| names.add_all_in(text, Pointees::Needed));
