@@ -8,7 +8,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { fixture, until } from "./workbench.mjs";
 
 /** Long enough for the list of suggestions to open, as it does for a person who thinks. */
-const THOUGHT_MS = 500;
+const THOUGHT_MS = 300;
 
 // `⇥` is Tab, and `✓` is Tab on a list that is open. The editor indents, and closes brackets and quotes.
 const KEYS = `@format = constant [5 x i8] c"%ld\\0A\\00"
@@ -33,7 +33,7 @@ export function testTyping(code) {
   test("Enter gives a new line, and Tab accepts a suggestion or goes to the next field", async () => {
     await code.openAlone("typed.ll", "");
     await code.status(/LLVM \d+/).waitFor();
-    for (const key of KEYS) {
+    for (const [index, key] of [...KEYS].entries()) {
       if (key === "✓") {
         await code.page.locator(".suggest-widget.visible .monaco-list-row").first().waitFor();
       }
@@ -42,7 +42,9 @@ export function testTyping(code) {
         await pause(THOUGHT_MS);
         await (key === ":" ? code.type(key) : code.press(key === "\n" ? "Enter" : "Tab"));
       } else {
-        await code.page.keyboard.type(key, { delay: 15 });
+        // A request that the next key overtakes has no answer, and nobody types as fast as a test.
+        const isBeforeList = KEYS.slice(index, index + 6).includes("✓");
+        await code.page.keyboard.type(key, { delay: isBeforeList ? THOUGHT_MS : 10 });
       }
     }
     await code.press("Control+End", "Enter", "Control+s");
