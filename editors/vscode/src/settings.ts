@@ -53,10 +53,16 @@ export interface CompileOptions {
   relocationModel: string;
 }
 
+/** A setting's default must not win over `ll-analyzer.toml`. */
+function isSet(key: string): boolean {
+  const { globalValue, workspaceValue } = section().inspect(key) ?? {};
+  return (workspaceValue ?? globalValue) !== undefined || section().get(key) !== section().inspect(key)?.defaultValue;
+}
+
 export function compileOptions(): CompileOptions {
   // Key by key, since a workspace can put any key into the section, and these become flags.
   const get = (key: keyof CompileOptions): string =>
-    String(section().get<string | number | null>(`compile.${key}`) ?? "");
+    String((isSet(`compile.${key}`) ? section().get<string | number | null>(`compile.${key}`) : "") ?? "");
   return {
     emit: (["obj", "asm", "bc", "ll"] as const).find((it) => it === get("emit")) ?? "",
     optimization: get("optimization"),

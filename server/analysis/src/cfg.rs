@@ -77,6 +77,17 @@ impl Cfg {
         self.predecessors(block).any(|from| self.dominates(Point::new(block), Point::new(from)))
     }
 
+    /// For each block, whether control can come back to it.
+    pub(crate) fn blocks_in_cycles(&self) -> Vec<bool> {
+        let mut is_in_cycle = vec![false; self.is_open.len()];
+        for points in petgraph::algo::kosaraju_scc(&self.graph) {
+            if points.len() > 1 || self.graph.contains_edge(points[0], points[0]) {
+                points.into_iter().for_each(|point| is_in_cycle[self.graph[point]] = true);
+            }
+        }
+        is_in_cycle
+    }
+
     pub fn is_reachable(&self, point: Point) -> bool {
         self.subtrees[point.index()].is_some()
     }

@@ -8,6 +8,7 @@ mod dominance;
 pub(crate) mod duplicates;
 pub(crate) mod flags;
 mod floats;
+mod hazards;
 mod incomplete_types;
 mod indices;
 mod literals;
@@ -36,6 +37,7 @@ use crate::body::{Instruction, SourceMap};
 use crate::cfg::Cfg;
 use crate::db::Db;
 use crate::diagnostic::Diagnostic;
+use crate::facts::{Collector, Facts};
 use crate::function::Function;
 use crate::imports::Imports;
 
@@ -49,6 +51,7 @@ const ITEM_CHECKS: &[(Kind, ItemCheck)] = &[
     (Kind::GlobalDef, old_forms::alias),
     (Kind::GlobalDef, values::initializer),
     (Kind::MetadataDef, old_forms::typed_node),
+    (Kind::Function, hazards::c_declaration),
 ];
 
 type NodeCheck = fn(&mut Checker, Node, NodeContext);
@@ -83,6 +86,7 @@ const FUNCTION_CHECKS: &[fn(&Function, &Cfg, &mut Vec<Diagnostic>)] = &[
     phis::check,
     dominance::check,
     unused::unreachable_blocks,
+    hazards::check,
 ];
 
 /// What the checks on one chunk's tree share.
@@ -92,6 +96,7 @@ pub(crate) struct Checker<'a> {
     /// The index in the chunk of the item being checked.
     pub item: usize,
     pub diagnostics: Vec<Diagnostic>,
+    pub collector: Collector<'a>,
     db: &'a dyn Db,
     steps: u32,
 }
@@ -113,7 +118,15 @@ struct SpannedText<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(db: &'a dyn Db, imports: &'a Imports, llvm: Option<u32>) -> Self {
-        Checker { imports, llvm, item: 0, diagnostics: Vec::new(), db, steps: 0 }
+        Checker {
+            imports,
+            llvm,
+            item: 0,
+            diagnostics: Vec::new(),
+            collector: Collector::new(imports, llvm),
+            db,
+            steps: 0,
+        }
     }
 
     /// One initialiser may have a million elements, and an edit must not wait for them.
@@ -123,6 +136,13 @@ impl<'a> Checker<'a> {
         if self.steps.is_multiple_of(1024) {
             self.db.unwind_if_revision_cancelled();
         }
+    }
+
+    /// Ends a function's part.
+    pub fn take_facts(&mut self) -> Facts {
+        let mut facts = std::mem::take(&mut self.collector.facts);
+        facts.list.shrink_to_fit();
+        facts
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
@@ -173,8 +193,19 @@ fn check_nodes_below(checker: &mut Checker, mut context: NodeContext) {
     }
 }
 
+/// Checks the instruction with an index in its function's part. Returns whether its types are in doubt.
+pub(crate) fn statement(checker: &mut Checker, index: usize, lowered: &Instruction, source: &SourceMap) -> bool {
+    let is_faulty = instruction(checker, lowered, source);
+    if !is_faulty {
+        checker.collector.statement = index as u32;
+        checker.collector.instruction(lowered, source);
+        hazards::instruction(checker, lowered, source);
+    }
+    is_faulty
+}
+
 /// Checks an instruction or a constant expression with its operands. Returns whether its types are in doubt.
-pub(crate) fn instruction(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) -> bool {
+fn instruction(checker: &mut Checker, instruction: &Instruction, source: &SourceMap) -> bool {
     let check_operands = |checker: &mut Checker| {
         for operand in &instruction.operands {
             values::check(checker, operand, source);

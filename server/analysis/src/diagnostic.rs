@@ -4,6 +4,7 @@ use std::fmt;
 
 use ll_syntax::{Keyword, Symbol, TextRange, TextSize};
 
+use crate::checks::spelling::did_you_mean;
 use crate::common_cause::Paste;
 use crate::ty::Type;
 
@@ -71,6 +72,7 @@ codes! {
     PhiPosition "phi-position" Error,
     PhiEntries "phi-entries" Error,
     NotDominated "not-dominated" Error,
+    InvalidAllow "invalid-allow" Error,
     SignatureMismatch "signature-mismatch" Warning,
     ObsoleteCall "obsolete-call" Warning,
     CallingConvention "calling-convention" Warning,
@@ -80,6 +82,26 @@ codes! {
     SuspectKeyword "suspect-keyword" Warning,
     MisspeltDirective "misspelt-directive" Warning,
     UnusedPrefix "unused-prefix" Warning,
+    OutOfBounds "out-of-bounds" Warning,
+    OverAligned "over-aligned" Warning,
+    StoreToConstant "store-to-constant" Warning,
+    NullAccess "null-access" Warning,
+    UninitialisedRead "uninitialised-read" Warning,
+    ReturnedLocal "returned-local" Warning,
+    InvalidFree "invalid-free" Warning,
+    TailCallLocal "tail-call-local" Warning,
+    AllocaInLoop "alloca-in-loop" Warning,
+    DivisionByZero "division-by-zero" Warning,
+    OversizedShift "oversized-shift" Warning,
+    LaneOutOfRange "lane-out-of-range" Warning,
+    BranchOnUndef "branch-on-undef" Warning,
+    PassingMismatch "passing-mismatch" Warning,
+    UnpromotedArgument "unpromoted-argument" Warning,
+    FormatMismatch "format-mismatch" Warning,
+    UnterminatedString "unterminated-string" Warning,
+    LibcDeclaration "libc-declaration" Warning,
+    ContradictedAttribute "contradicted-attribute" Warning,
+    DeclarationMismatch "declaration-mismatch" Warning,
     UnreachableBlock "unreachable-block" Hint,
     UnusedSymbol "unused-symbol" Hint,
     LlvmParse "llvm-parse" Error,
@@ -95,6 +117,19 @@ impl Code {
     /// LLVM's codes come last.
     pub fn is_from_llvm(self) -> bool {
         self >= Code::LlvmParse
+    }
+
+    /// The error is a message for the user who has typed the name.
+    pub fn named(name: &str) -> Result<Code, String> {
+        let names = Code::ALL.iter().map(|code| code.name());
+        let code = Code::ALL.iter().copied().find(|code| code.name() == name);
+        code.ok_or_else(|| format!("there is no code `{name}`{}", did_you_mean(name, names)))
+    }
+
+    /// The code of a warning or hint, for a user who wants to silence it.
+    pub fn to_allow(name: &str) -> Result<Code, String> {
+        let code = Some(Code::named(name)?).filter(|code| code.severity() != Severity::Error);
+        code.ok_or_else(|| format!("`{name}` is an error, and errors cannot be silenced"))
     }
 
     /// A module-level name that nothing defines.
@@ -152,6 +187,12 @@ pub enum Cause {
     /// The diagnostic is on the type of an operand, which must be this one.
     WantedType(Type),
     Paste(Paste),
+    /// An access may ask for this alignment at most.
+    Alignment(u64),
+    /// A call lacks what its callee has on the result, which is 0, or on a parameter.
+    MissingAttribute(u32, ll_syntax::Attribute),
+    /// The string of this constant lacks its zero.
+    Unterminated(Symbol),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -225,6 +266,11 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.severity() == Severity::Error
+    }
+
+    /// An error that LLVM would find too, unlike one in a comment.
+    pub fn is_error_in_ir(&self) -> bool {
+        self.is_error() && self.code != Code::InvalidAllow
     }
 
     /// The message and the note, for a place that has room for only one text.

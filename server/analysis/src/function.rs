@@ -191,6 +191,11 @@ impl<'a> Function<'a> {
         self.statements[local.statement].focus()
     }
 
+    /// The block of an instruction.
+    pub fn block_of(&self, statement: usize) -> usize {
+        self.blocks.partition_point(|block| block.statements.start <= statement).saturating_sub(1)
+    }
+
     pub fn block_name(&self, block: usize) -> &Name {
         &self.locals[self.blocks[block].local].name
     }

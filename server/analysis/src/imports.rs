@@ -10,11 +10,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use ll_syntax::{Element, Keyword, Kind, MAX_NESTING, Name, Namespace, Node, Symbol, TextRange, Token, ast};
 use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
 
 use crate::db::{Chunk, ChunkContents, Db};
 use crate::name_map::NameMap;
+use crate::promises::Promises;
 use crate::signature::{GlobalSignature, Signature};
-use crate::symbols::SymbolTable;
+use crate::symbols::{Site, SymbolTable};
 use crate::ty::{ALLOCA_SPACE, GLOBAL_SPACE, PROGRAM_SPACE, Type};
 
 /// The module-level names that a chunk uses, each once.
@@ -150,13 +152,17 @@ pub struct Imports {
     complete_from: usize,
     /// For allocas, globals and code.
     spaces: [u32; 3],
+    groups: NameMap<Promises>,
+    pub(crate) triple: SmolStr,
+    pub(crate) data_layout: SmolStr,
 }
 
 #[salsa::tracked(returns(ref))]
 pub(crate) fn imports(db: &dyn Db, chunk: Chunk) -> Imports {
     let table = chunk.module(db).symbols(db);
     let uses = uses(db, chunk);
-    let mut imports = Imports { spaces: default_spaces(table), ..Imports::default() };
+    let [triple, data_layout] = ["triple", "datalayout"].map(|key| table.target(key).unwrap_or_default().into());
+    let mut imports = Imports { spaces: default_spaces(table), triple, data_layout, ..Imports::default() };
     let metadata = uses.metadata.iter().map(|&number| Symbol::new(Namespace::Metadata, Name::Number(number)));
     imports.missing.extend(metadata.filter(|symbol| table.first(symbol).is_none()));
 
@@ -170,6 +176,14 @@ pub(crate) fn imports(db: &dyn Db, chunk: Chunk) -> Imports {
                     named_types(&global.value_type, &mut pending);
                 }
                 imports.globals.insert(symbol.name.clone(), signature.clone());
+            }
+            (sites, Namespace::AttributeGroup) => {
+                let promises =
+                    |site: &Site| if let Signature::Group(it) = **table.signature(*site)? { Some(it) } else { None };
+                imports.groups.insert(
+                    symbol.name.clone(),
+                    sites.iter().filter_map(promises).fold(Promises::default(), Promises::and),
+                );
             }
             (_, Namespace::Type) => pending.push(symbol.name.clone()),
             _ => {}
@@ -282,6 +296,18 @@ impl Imports {
             Type::Array { element, .. } | Type::Vector { element, .. } => Some(Type::clone(element)),
             _ => None,
         }
+    }
+
+    /// Those of an attribute, or of the group that it names.
+    pub(crate) fn promises(&self, attribute: ast::Attribute) -> Promises {
+        match attribute.token(Kind::GroupId) {
+            Some(group) => self.groups.get(&group.name()).copied().unwrap_or_default(),
+            None => Promises::of(attribute),
+        }
+    }
+
+    pub(crate) fn shared_global(&self, name: &Name) -> Option<&Arc<Signature>> {
+        self.globals.get(name)
     }
 
     /// Its types are not resolved.

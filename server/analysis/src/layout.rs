@@ -6,7 +6,6 @@ use ll_syntax::{Keyword, MAX_NESTING, Name, Namespace, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::body::{Instruction, Value};
-use crate::constant::{Constant, signed};
 use crate::imports::Imports;
 use crate::signature::Signature;
 use crate::snapshot::Snapshot;
@@ -54,7 +53,20 @@ impl DataLayout {
     /// The module's own, as LLVM reads it.
     pub fn of(snapshot: &Snapshot) -> Option<DataLayout> {
         let text = snapshot.target("datalayout").filter(|text| !text.is_empty())?;
-        let triple = snapshot.target("triple").unwrap_or_default();
+        Some(DataLayout::upgraded(text, snapshot.target("triple").unwrap_or_default(), snapshot.llvm()))
+    }
+
+    /// For the checks. The common 64-bit targets agree on sizes, so a module for one of them needs no layout of its own.
+    pub(crate) fn for_checks(imports: &Imports, llvm: Option<u32>) -> Option<DataLayout> {
+        let architecture = imports.triple.split('-').next().unwrap_or_default();
+        if !imports.data_layout.is_empty() {
+            return Some(DataLayout::upgraded(&imports.data_layout, &imports.triple, llvm));
+        }
+        let is_common = matches!(architecture, "" | "unknown" | "x86_64" | "aarch64" | "arm64" | "riscv64");
+        (is_common && !imports.triple.ends_with("32")).then(|| DataLayout::new("i64:64-i128:128-f80:128"))
+    }
+
+    fn upgraded(text: &str, triple: &str, llvm: Option<u32>) -> DataLayout {
         // Later versions add the alignment of `i128` that these targets' old layouts lacked.
         let upgraded_in = match triple.split('-').next().unwrap_or_default() {
             "x86_64" | "amd64" | "i386" | "i486" | "i586" | "i686" if text.contains("-m:") => 18,
@@ -65,8 +77,8 @@ impl DataLayout {
             }
             _ => u32::MAX,
         };
-        let is_upgraded = snapshot.llvm().unwrap_or(ll_syntax::NEWEST_KNOWN_LLVM) >= upgraded_in;
-        Some(DataLayout::new(&if is_upgraded { format!("i128:128-{text}") } else { text.to_owned() }))
+        let is_upgraded = llvm.unwrap_or(ll_syntax::NEWEST_KNOWN_LLVM) >= upgraded_in;
+        DataLayout::new(&if is_upgraded { format!("i128:128-{text}") } else { text.to_owned() })
     }
 
     fn pointer(&self, space: u32) -> (u64, u64) {
@@ -113,15 +125,41 @@ pub struct Address {
 
 /// Lays out the types of one module, each named type once.
 pub struct Layouts<'a> {
-    snapshot: &'a Snapshot,
+    bodies: Bodies<'a>,
     rules: DataLayout,
     named: FxHashMap<Name, Option<Layout>>,
     depth: u32,
 }
 
+/// Where named types are looked up.
+#[derive(Clone, Copy)]
+enum Bodies<'a> {
+    Module(&'a Snapshot),
+    Chunk(&'a Imports),
+}
+
 impl<'a> Layouts<'a> {
+    pub(crate) fn of_chunk(imports: &'a Imports, rules: DataLayout) -> Self {
+        Layouts { bodies: Bodies::Chunk(imports), rules, named: FxHashMap::default(), depth: 0 }
+    }
+
+    pub(crate) fn pointer_bits(&self) -> u64 {
+        self.rules.pointer(0).0
+    }
+
+    /// How many bytes a load or store touches, which leaves out the padding after a number.
+    pub(crate) fn accessed_size(&mut self, ty: &Type) -> Option<u64> {
+        match (ty.scalar().scalar_bits(), ty.lanes().unwrap_or((1, false))) {
+            (Some(bits), (lanes, false)) => Some((u64::from(bits) * u64::from(lanes)).div_ceil(8)),
+            (None, (lanes, false)) if let Type::Pointer { space, .. } = ty.scalar() => {
+                Some(self.rules.pointer(*space).0 / 8 * u64::from(lanes))
+            }
+            _ => self.of(ty).filter(|layout| !layout.is_scalable).map(|layout| layout.size),
+        }
+    }
+
     pub fn new(snapshot: &'a Snapshot, rules: DataLayout) -> Self {
-        Layouts { snapshot, rules, named: FxHashMap::default(), depth: 0 }
+        Layouts { bodies: Bodies::Module(snapshot), rules, named: FxHashMap::default(), depth: 0 }
     }
 
     /// A type that has no size, holds itself or is too large has none.
@@ -138,8 +176,12 @@ impl<'a> Layouts<'a> {
         'a: 't,
     {
         let Type::Named(name) = ty else { return ty };
-        let definition = self.snapshot.definition(&Symbol::new(Namespace::Type, name.clone()));
-        match definition.and_then(|item| self.snapshot.signature(&item)) {
+        let snapshot = match self.bodies {
+            Bodies::Module(snapshot) => snapshot,
+            Bodies::Chunk(imports) => return imports.definition(name).flatten().unwrap_or(&Type::Unknown),
+        };
+        let definition = snapshot.definition(&Symbol::new(Namespace::Type, name.clone()));
+        match definition.and_then(|item| snapshot.signature(&item)) {
             Some(Signature::Type(Some(body))) => body,
             _ => &Type::Unknown,
         }
@@ -158,7 +200,11 @@ impl<'a> Layouts<'a> {
             Type::Struct { is_packed, fields } => return self.structure(fields, *is_packed),
             Type::Array { length, element } => {
                 let element = self.of(element)?;
-                return Some(Layout { size: element.size.checked_mul(*length)?, offsets: [].into(), ..element });
+                return Some(Layout {
+                    size: element.size.checked_mul(*length)?,
+                    offsets: Default::default(),
+                    ..element
+                });
             }
             Type::Vector { length, element, .. } => {
                 let (element_bits, element_alignment) = self.scalar(self.body(element))?;
@@ -169,7 +215,7 @@ impl<'a> Layouts<'a> {
         };
         let (size, is_scalable) =
             (bits.div_ceil(8).checked_next_multiple_of(alignment)?, ty.lanes().is_some_and(|lanes| lanes.1));
-        Some(Layout { size, alignment, is_scalable, offsets: [].into() })
+        Some(Layout { size, alignment, is_scalable, offsets: Default::default() })
     }
 
     /// Width in bits and alignment in bytes.
@@ -215,10 +261,7 @@ impl<'a> Layouts<'a> {
                     (*layout.offsets.get(step.value.index()? as usize)?, Some(1), layout.is_scalable)
                 }
                 _ => {
-                    let index = match (Constant::of(&step.ty, value, imports), &step.ty) {
-                        (Some(Constant::Bits(bits)), Type::Int(width)) => i64::try_from(signed(&bits, *width)).ok(),
-                        _ => None,
-                    };
+                    let index = step.integer(imports);
                     let layout = self.of(&address.reached)?;
                     (layout.size, index, layout.is_scalable)
                 }

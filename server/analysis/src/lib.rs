@@ -3,6 +3,7 @@
 //! A [`Document`] is cut into chunks, which are the inputs of a salsa database. Everything derived from a chunk has
 //! offsets relative to it, so an edit elsewhere changes nothing. This crate knows nothing of LSP, files or libLLVM.
 
+mod allow;
 mod body;
 mod cfg;
 mod checks;
@@ -15,14 +16,18 @@ mod debug_info;
 mod demangle;
 mod diagnostic;
 mod document;
+mod externals;
+mod facts;
 mod float_literal;
 mod foreign;
 mod function;
 mod imports;
 mod layout;
+mod libc;
 mod metadata;
 mod name_map;
 mod position;
+mod promises;
 mod properties;
 mod queries;
 mod references;
@@ -33,11 +38,12 @@ mod statement;
 mod symbols;
 mod ty;
 
+pub use allow::allow_fix;
 pub use body::{AggregateKind, Attachment, Attribute, Body, Flag, Instruction, Operand, SourceMap, Span, Value};
 pub use cfg::{Cfg, Point};
 pub use checks::casts::converts;
 pub use checks::flags::predicates;
-pub use checks::spelling::closest;
+pub use checks::spelling::{closest, did_you_mean};
 pub use comments::Comment;
 pub use common_cause::Paste;
 pub use constant::{Constant, signed};
@@ -46,6 +52,7 @@ pub use debug_info::{DebugKind, DebugNode, DebugType, SourceFile, SourcePosition
 pub use demangle::demangle;
 pub use diagnostic::{Cause, Code, Diagnostic, Edit, Fix, Related, Severity, count};
 pub use document::{Document, MAX_FILE_SIZE, Options};
+pub use externals::{Externals, mismatched_declarations};
 pub use float_literal::{FloatFault, is_new_float_form, read_float};
 pub use function::{Block, Function, Local, LocalKind, PlacedStatement};
 pub use imports::Imports;

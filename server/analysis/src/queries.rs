@@ -57,6 +57,9 @@ pub(crate) fn diagnostics(db: &dyn Db, chunk: Chunk) -> Vec<Diagnostic> {
         let site = Site { chunk, item: contents.items.len() as u32 - 1 };
         with_function(db, site, TextSize::new(0), None, |function| checks::function(db, function, &mut diagnostics));
     }
+    if crate::allow::has_mark(db, chunk) {
+        crate::allow::check(&db.tree(chunk), &mut diagnostics);
+    }
     if uses(db, chunk).has_foreign_labels {
         let table = chunk.module(db).symbols(db);
         let labels_of = |function| {

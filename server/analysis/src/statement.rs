@@ -4,11 +4,14 @@
 
 mod packed;
 
+use std::sync::Arc;
+
 use ll_syntax::{Element, Kind, Name, Node, Opcode, TextRange, Token, ast};
 
 pub(crate) use self::packed::PackedPart;
 use crate::body::{Instruction, Operand, SourceMap, Value};
 use crate::checks::{self, Checker};
+use crate::facts::Facts;
 use crate::imports::Imports;
 use crate::ty::Type;
 
@@ -88,6 +91,8 @@ pub(crate) struct FunctionPart {
     pub closing_brace: Option<TextRange>,
     /// The last number that is defined in the parts left out right before this one.
     pub skipped_number: Option<u32>,
+    /// Only a part that has been checked has these.
+    pub facts: Option<Arc<Facts>>,
 }
 
 impl FunctionPart {
@@ -101,6 +106,9 @@ impl FunctionPart {
         (part.statements, part.uses) = (Vec::with_capacity(expected), Vec::with_capacity(expected));
         if let Some(header) = function.header() {
             part.add_header(header, imports);
+            if let Some(checker) = &mut checker {
+                checker.collector.header(header);
+            }
         }
         let (mut instruction, mut source) = (Instruction::default(), SourceMap::default());
         source.is_for_uses = checker.is_none();
@@ -108,8 +116,9 @@ impl FunctionPart {
             source.clear();
             match node.kind() {
                 Kind::Instruction if instruction.replace(node, imports, &mut source).is_some() => {
-                    let checker = checker.as_mut().filter(|_| !instruction.is_broken);
-                    let is_faulty = checker.is_some_and(|checker| checks::instruction(checker, &instruction, &source));
+                    let (checker, index) = (checker.as_mut().filter(|_| !instruction.is_broken), part.statements.len());
+                    let is_faulty =
+                        checker.is_some_and(|checker| checks::statement(checker, index, &instruction, &source));
                     part.add_instruction(&mut instruction, &source, is_faulty);
                 }
                 Kind::Instruction => part.add_unknown(node),
@@ -124,6 +133,7 @@ impl FunctionPart {
                 }
             }
         }
+        part.facts = checker.map(|checker| Arc::new(checker.take_facts()));
         part
     }
 

@@ -1,9 +1,11 @@
 //! The command line.
 
+mod annotations;
 mod build;
 mod check;
 mod compile;
 mod completions;
+mod explain;
 mod fmt;
 mod function;
 mod guard;
@@ -12,10 +14,10 @@ mod llvm;
 mod paths;
 mod report;
 mod run;
+mod tally;
 
 use std::io::{self, IsTerminal};
 
-use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use ll_driver::toolchain;
 
@@ -38,7 +40,7 @@ struct Arguments {
     client_process: Option<u32>,
 
     /// The LLVM to use: a major version, a libLLVM file, an installation or build folder, or `none`
-    /// [default: $LL_ANALYZER_LLVM, or else the newest found]
+    /// [default: $LL_ANALYZER_LLVM, or that of `ll-analyzer.toml`, or else the newest found]
     #[arg(long, global = true, value_name = "X")]
     llvm: Option<String>,
 }
@@ -64,6 +66,11 @@ enum Command {
     Cfg(function::Arguments),
     /// Print a standalone module with one function
     Extract(function::Arguments),
+    /// Print what a diagnostic means, with an example
+    Explain {
+        /// The diagnostic's code, such as `out-of-bounds`
+        code: String,
+    },
     /// List the LLVM installations found, and mark the one in use
     Llvm,
     /// Print a script that completes commands and options in a shell
@@ -84,6 +91,7 @@ pub fn main() -> Status {
         Some(Command::Run(arguments)) => run::run(arguments, choice.as_deref()),
         Some(Command::Cfg(arguments)) => function::cfg(&arguments, choice.as_deref()),
         Some(Command::Extract(arguments)) => function::extract(&arguments, choice.as_deref()),
+        Some(Command::Explain { code }) => explain::run(&code),
         Some(Command::Llvm) => llvm::run(choice.as_deref()),
         Some(Command::Completions { shell }) => completions::run(shell),
         Some(Command::Guard(arguments)) => guard::run(&arguments),
@@ -104,8 +112,4 @@ pub fn main() -> Status {
 /// Whoever has closed the pipe has seen enough, and wants no message.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-fn start_llvm(choice: Option<&str>) -> Result<Option<ll_llvm::Llvm>> {
-    Ok(toolchain::start(choice)?)
 }

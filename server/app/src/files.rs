@@ -125,3 +125,11 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
+
+/// A temporary folder that only the user can read.
+pub fn private_folder() -> Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("ll-analyzer-").tempdir().context("cannot make a temporary folder")
+}

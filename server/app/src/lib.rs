@@ -5,9 +5,13 @@
 mod bitcode;
 mod choices;
 mod cli;
+mod compile_settings;
+mod exclusions;
 mod files;
 mod lsp;
+mod manual;
 mod output;
+mod project;
 
 use std::process::ExitCode;
 

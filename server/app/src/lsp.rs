@@ -15,6 +15,8 @@ mod legend;
 mod markup;
 mod navigation;
 mod open_document;
+mod pages;
+mod projects;
 mod reading;
 mod refactoring;
 mod requests;
@@ -59,6 +61,7 @@ pub fn serve(llvm: Option<String>, editor: Option<u32>) -> Result<bool> {
     let (service, socket) = server::service(llvm);
     let was_shut_down = runtime.block_on(transport::run(service, socket, server::route));
     runtime.shutdown_background();
+    pages::remove();
     commands::run::remove_temporary_files();
     Ok(was_shut_down)
 }

@@ -20,24 +20,26 @@ pub struct Fixed {
 }
 
 impl Fixed {
-    fn new(text: String, count: usize, llvm: Option<&Llvm>) -> Result<Fixed> {
+    fn new(text: String, count: usize, llvm: Option<&Llvm>, allowed: &[Code]) -> Result<Fixed> {
         let document = open(&text, llvm);
-        let remaining = diagnose(&*document, Scope::File, llvm, Control::FOREGROUND)?;
+        let mut remaining = diagnose(&*document, Scope::File, llvm, Control::FOREGROUND)?;
+        document.drop_allowed(&mut remaining, allowed);
         Ok(Fixed { text, count, document, remaining })
     }
 }
 
-pub fn fix(text: String, llvm: Option<&Llvm>) -> Result<Fixed> {
-    let mut fixed = Fixed::new(text, 0, llvm)?;
+/// A warning that a comment or `allowed` silences is not fixed.
+pub fn fix(text: String, llvm: Option<&Llvm>, allowed: &[Code]) -> Result<Fixed> {
+    let mut fixed = Fixed::new(text, 0, llvm, allowed)?;
     for _ in 0..MAX_ROUNDS {
-        let Some(next) = round(&fixed, llvm)? else { break };
+        let Some(next) = round(&fixed, llvm, allowed)? else { break };
         fixed = next;
     }
     Ok(fixed)
 }
 
 /// There is no next text if there is no fix left that LLVM agrees with.
-fn round(before: &Fixed, llvm: Option<&Llvm>) -> Result<Option<Fixed>> {
+fn round(before: &Fixed, llvm: Option<&Llvm>, allowed: &[Code]) -> Result<Option<Fixed>> {
     let Fixed { document, remaining, .. } = before;
     let intrinsics = remaining.iter().filter(|it| it.code == Code::UndefinedGlobal).filter_map(|it| {
         Judge::new(llvm?, &document.module_at(it.range.start()), Control::FOREGROUND)
@@ -50,7 +52,7 @@ fn round(before: &Fixed, llvm: Option<&Llvm>) -> Result<Option<Fixed>> {
         if tried == 0 {
             break;
         }
-        let after = Fixed::new(ll_transform::apply(&before.text, &fixes.edits()), before.count + tried, llvm)?;
+        let after = Fixed::new(ll_transform::apply(&before.text, &fixes.edits()), before.count + tried, llvm, allowed)?;
         fixes.remove_rejected(document, remaining, &after.remaining);
         if fixes.count() == tried {
             return Ok(Some(after));

@@ -43,7 +43,7 @@ pub struct Judgement {
 impl Judgement {
     /// LLVM is not shown summaries, so it has not accepted them.
     pub fn overrules(&self, snapshot: &Snapshot, own: &Diagnostic) -> bool {
-        self.is_accepted && own.is_error() && !verdict::is_in_summary(snapshot, own.range.start())
+        self.is_accepted && own.is_error_in_ir() && !verdict::is_in_summary(snapshot, own.range.start())
     }
 }
 

@@ -6,6 +6,7 @@ mod convert;
 mod declare;
 mod did_you_mean;
 mod entry_label;
+mod hazards;
 mod hoist;
 mod make_whole;
 mod obsolete_call;
@@ -33,7 +34,8 @@ const MAX_GUESSES: usize = 3;
 type Provider = fn(&Snapshot, &Diagnostic) -> Option<Fix>;
 
 /// Those whose fixes are never safe.
-const GUESSES: &[Provider] = &[swap::fix, entry_label::fix, did_you_mean::fix, declare::fix, make_whole::of_one_name];
+const GUESSES: &[Provider] =
+    &[hazards::fix, swap::fix, entry_label::fix, did_you_mean::fix, declare::fix, make_whole::of_one_name];
 /// Hoisting is apart from these, since it does all of a function's expressions at once.
 const PROVIDERS: &[Provider] = &[
     slips::comments,

@@ -123,6 +123,12 @@ impl Instruction {
         format!("declare {convention}{result}{} {callee}({}){space}", ty.result, params.join(", "))
     }
 
+    /// The `4` of `align 4`, and where that attribute is.
+    pub fn alignment(&self) -> Option<(u64, Span)> {
+        let attribute = self.attributes.iter().find(|it| it.word == Word::Attribute(ll_syntax::Attribute::Align))?;
+        Some((attribute.text.strip_prefix("align ")?.parse().ok()?, attribute.span))
+    }
+
     pub fn has_flag(&self, flag: Keyword) -> bool {
         self.flags.iter().any(|it| it.word == Word::Keyword(flag))
     }

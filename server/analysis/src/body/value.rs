@@ -6,6 +6,8 @@ use ll_syntax::{Keyword, Name, Opcode, Shape};
 use smol_str::SmolStr;
 
 use super::{Attribute, Instruction, Span};
+use crate::constant::{Constant, signed};
+use crate::imports::Imports;
 use crate::metadata::Metadata;
 use crate::ty::{Type, unsigned};
 
@@ -105,6 +107,25 @@ impl Value {
             Value::Int(text) => unsigned(text),
             Value::Expression(_) => None,
             _ => self.operands().first()?.value.index(),
+        }
+    }
+}
+
+impl Operand {
+    /// The signed value of an integer constant, if 64 bits hold it.
+    pub(crate) fn integer(&self, imports: &Imports) -> Option<i64> {
+        let Type::Int(width @ 1..) = self.ty else { return None };
+        match &self.value {
+            Value::Local(_) => None,
+            // Most are small, and need no big numbers.
+            Value::Int(text) if let Ok(value) = text.parse::<i64>() => {
+                let unused = 64u32.saturating_sub(width);
+                Some(value << unused >> unused)
+            }
+            value => match Constant::of(&self.ty, value, imports)? {
+                Constant::Bits(bits) => i64::try_from(signed(&bits, width)).ok(),
+                _ => None,
+            },
         }
     }
 }

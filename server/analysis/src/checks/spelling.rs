@@ -28,6 +28,16 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|it| it.1)
 }
 
+/// The end of a message about an unknown name, with the known ones that are near it or have a word of it.
+pub fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    let shares_a_word = |other: &&str| name.split(['-', '_']).any(|word| word.len() > 3 && other.contains(word));
+    let near: Vec<_> = match closest(name, known.clone()) {
+        Some(nearest) => vec![nearest],
+        None => known.filter(shares_a_word).take(4).collect(),
+    };
+    if near.is_empty() { String::new() } else { format!("; did you mean `{}`?", near.join("` or `")) }
+}
+
 pub(super) fn attribute(checker: &mut Checker, node: Node, context: NodeContext) {
     if context.parent.is_broken() {
         return;

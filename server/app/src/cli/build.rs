@@ -1,49 +1,58 @@
 //! Runs a build for the command line, and prints what is wrong with it.
 
 use anyhow::{Context, Result};
-use ll_analysis::{Diagnostic, PlacedItem, Snapshot};
+use ll_analysis::{Code, Diagnostic, PlacedItem, Snapshot};
 use ll_driver::build::{Built, Request, build};
 use ll_driver::{Scope, alongside, diagnose, own_diagnostics};
 use ll_llvm::{CompileOptions, Control, Llvm};
 
 use super::report::{self, Format};
 
-/// Compiles a module or one of its functions. There is no result if the text has an error.
-pub fn text(
-    llvm: &Llvm,
-    name: &str,
-    module: &Snapshot,
-    function: Option<PlacedItem>,
-    options: CompileOptions,
-) -> Result<Option<Vec<u8>>> {
-    let (request, copy) = (Request::new(module, name, function, options), module.clone());
-    let compile = move || build(request, &copy, llvm, Control::FOREGROUND);
-    let (built, own) = alongside(compile, || own_diagnostics(module, function.as_ref()));
-    print(built, own, llvm, name, module)
+pub struct Builder<'a> {
+    pub llvm: &'a Llvm,
+    /// What messages call the file.
+    pub name: &'a str,
+    pub allowed: &'a [Code],
 }
 
-pub fn bitcode(llvm: &Llvm, name: &str, bitcode: Vec<u8>, options: CompileOptions) -> Result<Option<Vec<u8>>> {
-    let (module, built) = ll_driver::build::build_bitcode(name, bitcode.into(), options, llvm)?;
-    print(built, Vec::new(), llvm, name, &module)
-}
+impl Builder<'_> {
+    /// Compiles a module or one of its functions. There is no result if the text has an error.
+    pub fn text(
+        &self,
+        module: &Snapshot,
+        function: Option<PlacedItem>,
+        options: CompileOptions,
+    ) -> Result<Option<Vec<u8>>> {
+        let (request, copy, llvm) = (Request::new(module, self.name, function, options), module.clone(), self.llvm);
+        let compile = move || build(request, &copy, llvm, Control::FOREGROUND);
+        let (built, own) = alongside(compile, || own_diagnostics(module, function.as_ref()));
+        self.print(built, own, module)
+    }
 
-fn print(
-    built: ll_driver::Result<Built>,
-    own: Vec<Diagnostic>,
-    llvm: &Llvm,
-    name: &str,
-    module: &Snapshot,
-) -> Result<Option<Vec<u8>>> {
-    let (diagnostics, bytes) = match built.with_context(|| format!("cannot compile `{name}`"))? {
-        Built::Done { bytes, warnings, has_findings } => {
-            warnings.iter().try_for_each(|warning| report::write_to_stderr(&report::warning(warning)))?;
-            let mut diagnostics =
-                if has_findings { diagnose(module, Scope::Module, Some(llvm), Control::FOREGROUND)? } else { own };
-            diagnostics.retain(|diagnostic| !diagnostic.is_error());
-            (diagnostics, Some(bytes))
-        }
-        Built::Invalid(diagnostics) | Built::CodegenFailed(diagnostics) => (diagnostics, None),
-    };
-    report::write_to_stderr(&report::diagnostics(name, module, &diagnostics, Format::Human))?;
-    Ok(bytes)
+    pub fn bitcode(&self, bitcode: Vec<u8>, options: CompileOptions) -> Result<Option<Vec<u8>>> {
+        let (module, built) = ll_driver::build::build_bitcode(self.name, bitcode.into(), options, self.llvm)?;
+        self.print(built, Vec::new(), &module)
+    }
+
+    fn print(
+        &self,
+        built: ll_driver::Result<Built>,
+        own: Vec<Diagnostic>,
+        module: &Snapshot,
+    ) -> Result<Option<Vec<u8>>> {
+        let Builder { llvm, name, allowed } = *self;
+        let (mut diagnostics, bytes) = match built.with_context(|| format!("cannot compile `{name}`"))? {
+            Built::Done { bytes, warnings, has_findings } => {
+                warnings.iter().try_for_each(|warning| report::write_to_stderr(&report::warning(warning)))?;
+                let mut diagnostics =
+                    if has_findings { diagnose(module, Scope::Module, Some(llvm), Control::FOREGROUND)? } else { own };
+                diagnostics.retain(|diagnostic| !diagnostic.is_error());
+                (diagnostics, Some(bytes))
+            }
+            Built::Invalid(diagnostics) | Built::CodegenFailed(diagnostics) => (diagnostics, None),
+        };
+        module.drop_allowed(&mut diagnostics, allowed);
+        report::write_to_stderr(&report::diagnostics(name, module, &diagnostics, Format::Human))?;
+        Ok(bytes)
+    }
 }

@@ -10,7 +10,7 @@ use ll_driver::{alongside, disassemble, only_module, open};
 use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, Relocation, TargetOptions};
 
 use super::Status;
-use super::build;
+use super::build::Builder;
 use super::report;
 use crate::bitcode::{Contents, Input};
 use crate::choices::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
@@ -18,6 +18,7 @@ use crate::files::{self, is_standard_stream};
 use crate::output::{
     check_output, default_output, emit_for, function_output, stale_output_notice, unique_function_name,
 };
+use crate::project::Project;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,9 +53,9 @@ pub struct Arguments {
     #[arg(long, allow_hyphen_values = true)]
     features: Option<String>,
 
-    /// How the code refers to addresses
-    #[arg(long, value_name = "MODEL", default_value = "pic", value_parser = one_of(RELOCATION))]
-    relocation_model: Relocation,
+    /// How the code refers to addresses [default: pic]
+    #[arg(long, value_name = "MODEL", value_parser = one_of(RELOCATION))]
+    relocation_model: Option<Relocation>,
 
     /// Compile only this function, named without `@`
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -68,10 +69,18 @@ pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValuePars
 
 pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
     let Arguments { file: input, output, emit, optimization, passes, target: triple, cpu, features, .. } = arguments;
-    let features = features.as_deref().map(signed_features);
-    let target = TargetOptions { triple, cpu, features, relocation: arguments.relocation_model };
-    let emit = emit_for(emit, output.as_deref());
-    let subject = Subject::open(Input::read(&input)?, arguments.function.as_deref(), choice);
+    let project = Project::of(&input)?;
+    let set = project.compile.clone().options()?;
+    let target = TargetOptions {
+        triple: triple.or(set.target.triple),
+        cpu: cpu.or(set.target.cpu),
+        features: features.as_deref().map(signed_features).or(set.target.features),
+        relocation: arguments.relocation_model.unwrap_or(set.target.relocation),
+    };
+    let (optimization, passes) = (optimization.or(set.optimization), passes.or(set.passes));
+    let has_ending = output.as_ref().is_some_and(|output| output.extension().is_some());
+    let emit = emit_for(emit.or((!has_ending).then_some(set.emit)), output.as_deref());
+    let subject = Subject::open(Input::read(&input)?, arguments.function.as_deref(), &project, choice);
     let output = match (output, &subject) {
         (Some(output), _) => output,
         _ if is_standard_stream(&input) => input.clone(),
@@ -89,7 +98,7 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
         "binary output would garble the terminal: name a file with `-o`"
     );
     let options = CompileOptions { target, emit, optimization, passes, keeps_processors: false };
-    let result = subject.and_then(|subject| subject.build(options)).and_then(|bytes| write(&output, bytes));
+    let result = subject.and_then(|subject| subject.build(options, &project)).and_then(|bytes| write(&output, bytes));
     if is_standard_stream(&output) {
         return result;
     }
@@ -127,8 +136,8 @@ enum Code {
 }
 
 impl Subject {
-    fn open(file: Input, function: Option<&str>, choice: Option<&str>) -> Result<Subject> {
-        let start = || super::start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen");
+    fn open(file: Input, function: Option<&str>, project: &Project, choice: Option<&str>) -> Result<Subject> {
+        let start = || project.start_llvm(choice)?.context("`compile` needs an LLVM, and `none` is chosen");
         let name = file.name;
         let (llvm, mut document) = match file.contents {
             Contents::Bitcode(bitcode) if function.is_none() => {
@@ -155,12 +164,12 @@ impl Subject {
         Ok(Subject { llvm, name, code })
     }
 
-    fn build(self, options: CompileOptions) -> Result<Option<Vec<u8>>> {
-        let Subject { llvm, name, code } = self;
-        match code {
-            Code::Bitcode(bitcode) => build::bitcode(&llvm, &name, bitcode, options),
-            Code::Module(module) => build::text(&llvm, &name, &module, None, options),
-            Code::Function(module, function) => build::text(&llvm, &name, &module, Some(function), options),
+    fn build(self, options: CompileOptions, project: &Project) -> Result<Option<Vec<u8>>> {
+        let builder = Builder { llvm: &self.llvm, name: &self.name, allowed: &project.allow };
+        match self.code {
+            Code::Bitcode(bitcode) => builder.bitcode(bitcode, options),
+            Code::Module(module) => builder.text(&module, None, options),
+            Code::Function(module, function) => builder.text(&module, Some(function), options),
         }
     }
 }

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use ll_driver::open;
 
 use super::Status;
 use super::paths::{find_files, for_each_in_order};
 use super::report::{self, Format};
+use crate::exclusions::Exclusions;
 use crate::files::{self, TextFile};
+use crate::project::FILE_NAME;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,10 +24,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let format =
-        |path: &Result<PathBuf, String>| format_file(path.as_ref().map_err(|it| anyhow!("{it}"))?, arguments.check);
-    let mut worst = Status::Success;
-    for_each_in_order(&find_files(&arguments.paths), format, |result| {
+    let found = find_files(&arguments.paths, &Exclusions::default())?;
+    found.failures.iter().try_for_each(|failure| report::write_to_stderr(&report::failure(failure)))?;
+    let mut worst = if found.failures.is_empty() { Status::Success } else { Status::Failed };
+    // An editor or a hook that names one file takes silence for success.
+    if found.files.is_empty() && found.excluded > 0 {
+        report::write_to_stderr(&report::note(&format!("nothing is formatted: `{FILE_NAME}` excludes it")))?;
+    }
+    let format = |(path, _): &(PathBuf, _)| format_file(path, arguments.check);
+    for_each_in_order(&found.files, format, |result| {
         let (status, text) = match result {
             Ok(done) => done,
             Err(error) if super::is_closed_pipe(&error) => (Status::Failed, String::new()),

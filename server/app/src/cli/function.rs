@@ -13,6 +13,7 @@ use ll_transform::{Purpose, Standalone};
 use super::Status;
 use super::report::{self, Format};
 use crate::bitcode::Input;
+use crate::project::Project;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -57,7 +58,8 @@ fn print(
     text: impl Fn(&Snapshot, &PlacedItem) -> String,
 ) -> Result<Status> {
     let input = Input::read(&arguments.file)?;
-    let llvm = if input.is_bitcode() { super::start_llvm(choice)? } else { None };
+    let project = Project::of(&arguments.file)?;
+    let llvm = if input.is_bitcode() { project.start_llvm(choice)? } else { None };
     let (file, source) = input.into_text(llvm.as_ref(), Control::FOREGROUND)?;
     // Errors are reported from the whole text, which has their positions.
     if let Some(reached) = ll_transform::skim(&source, &arguments.function).map(|text| open(&text, llvm.as_ref()))
@@ -74,7 +76,7 @@ fn print(
     let mut errors = own_diagnostics(&module, Some(&function));
     errors.retain(|diagnostic| diagnostic.is_error());
     if !errors.is_empty()
-        && let Some(llvm) = llvm.or_else(|| super::start_llvm(choice).ok()?)
+        && let Some(llvm) = llvm.or_else(|| project.start_llvm(choice).ok()?)
         && ll_driver::is_accepted(&llvm, &Standalone::new(&module, &function, Purpose::Reproducer).text)?
     {
         errors.clear();

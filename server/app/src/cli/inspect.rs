@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::Status;
 use super::report::{self, Format};
 use crate::bitcode::Input;
+use crate::project::Project;
 
 /// Bounds the JSON that waits to be written.
 const CHUNKS_AT_ONCE: usize = 256;
@@ -22,7 +23,9 @@ const CHUNKS_AT_ONCE: usize = 256;
 /// module that has none.
 pub fn run(path: &Path, choice: Option<&str>) -> Result<Status> {
     let file = Input::read(path)?;
-    let llvm = if choice.is_some() { super::start_llvm(choice)? } else { super::start_llvm(None).unwrap_or_default() };
+    let project = Project::of(path)?;
+    let started = project.start_llvm(choice);
+    let llvm = if project.llvm_choice(choice).is_some() { started? } else { started.unwrap_or_default() };
     let (name, text) = file.into_text(llvm.as_ref(), Control::FOREGROUND)?;
     let document = open(&text, llvm.as_ref());
     let document = only_module(&document, &name)?;

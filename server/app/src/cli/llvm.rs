@@ -8,9 +8,10 @@ use ll_llvm::Llvm;
 use rayon::prelude::*;
 
 use super::Status;
+use crate::project::Project;
 
 pub fn run(choice: Option<&str>) -> Result<Status> {
-    let chosen = super::start_llvm(choice);
+    let chosen = Project::of("-".as_ref())?.start_llvm(choice);
     let in_use = chosen.as_ref().ok().and_then(Option::as_ref).map(Llvm::installation);
     let mut installations = ll_llvm::installations();
     if let Some(in_use) = in_use.filter(|in_use| !installations.contains(in_use)) {

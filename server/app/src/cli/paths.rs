@@ -1,11 +1,15 @@
 //! The files that a command's paths stand for, and work on many of them at once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
+use anyhow::{Result, anyhow};
+
+use crate::exclusions::Exclusions;
 use crate::files;
+use crate::project::{Project, Projects};
 
 /// Runs `work` on all processors, and hands the results to `take` in order, as soon as it can.
 pub fn for_each_in_order<T: Sync, R: Send>(
@@ -35,30 +39,49 @@ pub fn for_each_in_order<T: Sync, R: Send>(
     })
 }
 
-/// Each file once. A folder is searched whole, ignored and hidden files too: IR is mostly build output.
-pub fn find_files(paths: &[PathBuf]) -> Vec<Result<PathBuf, String>> {
-    let mut found = Vec::new();
-    for path in paths {
-        if files::is_standard_stream(path) || !path.is_dir() {
-            found.push(Ok(path.clone()));
-            continue;
-        }
-        let before = found.len();
-        for entry in ignore::WalkBuilder::new(path).standard_filters(false).sort_by_file_path(Ord::cmp).build() {
-            match entry.map(ignore::DirEntry::into_path) {
-                Ok(path) if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll")) && path.is_file() => {
-                    found.push(Ok(path))
-                }
-                Ok(_) => {}
-                Err(error) => found.push(Err(format!("cannot search `{}`: {error}", path.display()))),
+#[derive(Default)]
+pub struct Found {
+    pub files: Vec<(PathBuf, Arc<Project>)>,
+    pub excluded: usize,
+    /// Why some folders have given no files.
+    pub failures: Vec<anyhow::Error>,
+}
+
+/// Each file once, but for those that `exclusions` or their projects leave out.
+pub fn find_files(paths: &[PathBuf], exclusions: &Exclusions) -> Result<Found> {
+    let (mut found, mut projects, mut seen) = (Found::default(), Projects::default(), HashSet::new());
+    let current = std::env::current_dir().unwrap_or_default();
+    for given in paths {
+        let is_folder = !files::is_standard_stream(given) && given.is_dir();
+        for path in if is_folder { search(given, &mut found.failures) } else { vec![given.clone()] } {
+            // A pattern may start where the path does, in the current folder, or in the one that is searched.
+            let is_excluded = [Path::new(""), &current, given].iter().any(|base| exclusions.cover(&path, base));
+            let project = if is_excluded { None } else { Some(projects.of(&path)?) };
+            match project.filter(|project| !project.excludes(&path)) {
+                None => found.excluded += 1,
+                Some(project) if seen.insert(Identity::of(&path)) => found.files.push((path, project)),
+                Some(_) => {}
             }
         }
-        if found.len() == before {
-            found.push(Err(format!("there is no `.ll` file in `{}`", path.display())));
+    }
+    Ok(found)
+}
+
+/// A folder is searched whole, ignored and hidden files too: IR is mostly build output.
+fn search(folder: &Path, failures: &mut Vec<anyhow::Error>) -> Vec<PathBuf> {
+    let (mut found, failures_before) = (Vec::new(), failures.len());
+    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_path(Ord::cmp).build() {
+        match entry.map(ignore::DirEntry::into_path) {
+            Ok(path) if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll")) && path.is_file() => {
+                found.push(path)
+            }
+            Ok(_) => {}
+            Err(error) => failures.push(anyhow!("cannot search `{}`: {error}", folder.display())),
         }
     }
-    let mut seen = std::collections::HashSet::new();
-    found.retain(|path| path.as_ref().map_or(true, |path| seen.insert(Identity::of(path))));
+    if found.is_empty() && failures.len() == failures_before {
+        failures.push(anyhow!("there is no `.ll` file in `{}`", folder.display()));
+    }
     found
 }
 

@@ -8,6 +8,8 @@ use ll_ide::{MAX_SHOWN, Unit, fixes, line_range, position_of};
 use ll_syntax::{TextRange, TextSize};
 use serde_json::{Value, json};
 
+use super::annotations;
+
 /// Places further apart than this get a snippet each.
 const NEARBY_LINES: usize = 12;
 /// Lines may have megabytes, which nobody wants drawn.
@@ -23,6 +25,31 @@ pub enum Format {
     Short,
     /// One object a line, hints too
     Json,
+    /// Annotations for a GitHub workflow
+    Github,
+    /// One SARIF 2.1.0 log
+    Sarif,
+}
+
+impl Format {
+    /// What is for programs goes to stdout, and what is for people to stderr.
+    pub fn is_for_programs(self) -> bool {
+        !matches!(self, Format::Human | Format::Short)
+    }
+}
+
+/// A text, and what messages call it.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub snapshot: &'a Snapshot,
+}
+
+impl Source<'_> {
+    /// The line and column of a range's start and of its end.
+    pub fn ends(self, range: TextRange) -> [(u32, u32); 2] {
+        [range.start(), range.end()].map(|offset| place(self.snapshot, offset))
+    }
 }
 
 /// Colours go only to a terminal.
@@ -47,10 +74,16 @@ pub fn note(text: &str) -> String {
 }
 
 pub fn diagnostics(file: &str, snapshot: &Snapshot, diagnostics: &[Diagnostic], format: Format) -> String {
-    if format == Format::Json {
-        return diagnostics.iter().map(|diagnostic| format!("{}\n", json(file, snapshot, diagnostic))).collect();
-    }
-    let mut shown: Vec<_> = diagnostics.iter().filter(|it| it.severity() != Severity::Hint).cloned().collect();
+    let source = Source { name: file, snapshot };
+    let without_hints = diagnostics.iter().filter(|it| it.severity() != Severity::Hint);
+    let mut shown: Vec<_> = match format {
+        Format::Json => return diagnostics.iter().map(|it| format!("{}\n", json(source, it))).collect(),
+        Format::Github => return without_hints.map(|it| annotations::github(source, it)).collect(),
+        Format::Sarif => {
+            return without_hints.map(|it| format!("{}\n", annotations::sarif_result(source, it))).collect();
+        }
+        Format::Human | Format::Short => without_hints.cloned().collect(),
+    };
     let left_out = ll_ide::keep_most_severe(&mut shown);
     let one = |(index, diagnostic): (usize, &Diagnostic)| match format {
         Format::Short => {
@@ -73,10 +106,10 @@ fn place(snapshot: &Snapshot, offset: TextSize) -> (u32, u32) {
     (position.line + 1, position.column + 1)
 }
 
-fn json(file: &str, snapshot: &Snapshot, diagnostic: &Diagnostic) -> Value {
+fn json(source: Source, diagnostic: &Diagnostic) -> Value {
     let at = |range: TextRange, message: &str| {
-        let ((line, column), (end_line, end_column)) = (place(snapshot, range.start()), place(snapshot, range.end()));
-        json!({ "file": file, "line": line, "column": column, "end_line": end_line, "end_column": end_column, "message": message })
+        let [(line, column), (end_line, end_column)] = source.ends(range);
+        json!({ "file": source.name, "line": line, "column": column, "end_line": end_line, "end_column": end_column, "message": message })
     };
     let mut object = at(diagnostic.range, &diagnostic.full_message("; "));
     object["severity"] = diagnostic.severity().to_string().into();

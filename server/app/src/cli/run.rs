@@ -17,10 +17,12 @@ use ll_driver::toolchain;
 use ll_llvm::worker::jit::{self, Jit, LinkError, Program};
 use ll_llvm::{CompileOptions, Control, Optimization};
 
+use super::build::Builder;
 use super::compile::one_of;
-use super::{Status, build, report};
+use super::{Status, report};
 use crate::bitcode::Input;
 use crate::choices::{LEVELS, level_flag};
+use crate::project::Project;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -108,11 +110,13 @@ fn compile_for_launcher(arguments: &Arguments, choice: Option<&str>) -> Result<S
     if let Some(original) = &arguments.copy_of {
         input.name = original.display().to_string();
     }
-    let llvm = super::start_llvm(choice)?.context("`run` needs an LLVM, and `none` is chosen")?;
+    let project = Project::of(arguments.name())?;
+    let llvm = project.start_llvm(choice)?.context("`run` needs an LLVM, and `none` is chosen")?;
     let (name, text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
     let Runnable { module, target, has_status } = Runnable::new(&name, text, &llvm)?;
-    let options = CompileOptions { target, optimization: arguments.optimization, ..CompileOptions::default() };
-    let object = build::text(&llvm, &name, &module, None, options)?;
+    let optimization = arguments.optimization.or(project.compile.clone().options()?.optimization);
+    let options = CompileOptions { target, optimization, ..CompileOptions::default() };
+    let object = Builder { llvm: &llvm, name: &name, allowed: &project.allow }.text(&module, None, options)?;
     llvm.shut_down();
     let Some(mut object) = object else { return Ok(Status::HasErrors) };
     // The launcher takes this byte off again.

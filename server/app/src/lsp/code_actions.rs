@@ -1,6 +1,6 @@
 //! The actions at a place: quick fixes, the one that applies all the safe ones, and refactorings.
 
-use ll_analysis::{Code, Diagnostic, Fix, Snapshot};
+use ll_analysis::{Code, Diagnostic, Fix, Snapshot, allow_fix};
 use ll_driver::judge::Judge;
 use ll_driver::{Cancelled, DocumentVersion};
 use ll_ide::fixes;
@@ -131,8 +131,9 @@ impl Request<'_> {
                 snapshot.chunks_around(range).iter().flat_map(|&chunk| snapshot.diagnostics_in(chunk)).collect();
             ll_ide::dumps::drop_fragment_errors(snapshot, &mut own);
             let here = self.diagnostics.shown(own.into_iter().chain(snapshot.duplicates()).chain(filecheck));
-            let mut here: Vec<_> =
-                here.filter(|it| it.range.intersect(range).is_some()).take(MAX_DIAGNOSTICS).collect();
+            let mut here: Vec<_> = here.filter(|it| it.range.intersect(range).is_some()).collect();
+            self.revision.document.drop_allowed(snapshot, &mut here);
+            here.truncate(MAX_DIAGNOSTICS);
             if here.iter().any(|it| it.code == Code::Syntax || it.code.is_dangling_name())
                 && (self.diagnostics.is_swept() || snapshot.range().len() <= QUICK_TO_CHECK)
                 && let Some(cause) = snapshot.diagnostics().into_iter().find(|it| it.code.is_common_cause())
@@ -142,15 +143,16 @@ impl Request<'_> {
                 here.insert(0, cause);
             }
             let mut offers: Vec<(Fix, Option<Diagnostic>)> = Vec::new();
-            for diagnostic in here {
+            for diagnostic in &here {
                 let declare = if diagnostic.code == Code::UndefinedGlobal { intrinsic.clone() } else { None };
-                for fix in declare.into_iter().chain(fixes::fixes(snapshot, &diagnostic)) {
+                for fix in declare.into_iter().chain(fixes::fixes(snapshot, diagnostic)) {
                     offers.push((fix, Some(diagnostic.clone())));
                 }
             }
             offers.extend(
                 intrinsic.into_iter().chain(fixes::opaque_pointers_at(snapshot, range.start())).map(|fix| (fix, None)),
             );
+            offers.extend(here.iter().filter_map(|it| Some((allow_fix(snapshot, it)?, Some(it.clone())))));
             let is_new = |(index, (fix, _)): &(usize, &(Fix, _))| {
                 !offers[..*index].iter().any(|(earlier, _)| earlier.edits == fix.edits)
             };
@@ -174,6 +176,7 @@ impl Request<'_> {
         let all: Vec<_> = self.revision.read(|snapshot| {
             let mut own = snapshot.diagnostics();
             ll_ide::dumps::drop_fragment_errors(snapshot, &mut own);
+            self.revision.document.drop_allowed(snapshot, &mut own);
             self.diagnostics.shown(own).collect()
         })?;
         let undefined = all.iter().filter(|it| it.code == Code::UndefinedGlobal);

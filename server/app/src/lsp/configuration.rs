@@ -8,8 +8,10 @@ use parking_lot::Mutex;
 use tower_lsp_server::ls_types::{ConfigurationItem, MessageType};
 
 use super::diagnostics;
+use super::open_document::OpenDocument;
 use super::session::{LlvmState, Session};
 use super::settings::{SECTION, Settings};
+use crate::project::Project;
 
 #[derive(Default)]
 pub struct Configuration {
@@ -53,39 +55,34 @@ impl Configuration {
         if self.choice.lock().replace(choice.clone()).is_some_and(|old| old == choice) {
             return;
         }
+        session.is_llvm_left_to_projects.store(choice.as_deref().is_none_or(str::is_empty), Ordering::Relaxed);
         session.llvm.send_replace(LlvmState::Starting);
         let wanted = choice.clone();
-        let started =
-            tokio::task::spawn_blocking(move || toolchain::start(wanted.as_deref()).map_err(|error| error.to_string()))
-                .await;
-        if self.choice.lock().as_ref() != Some(&choice) {
-            return;
+        let state = LlvmState::start(move || Ok(toolchain::start(wanted.as_deref())?)).await;
+        if self.choice.lock().as_ref() == Some(&choice) {
+            session.llvm.send_replace(state.clone());
+            llvm_started(session, state, None).await;
         }
-        let state = match started.unwrap_or_else(|panic| Err(panic.to_string())) {
-            Ok(Some(llvm)) => {
-                tracing::info!("using LLVM {} from {}", llvm.version(), llvm.installation().library.display());
-                LlvmState::Ready(Arc::new(llvm))
-            }
-            Ok(None) => LlvmState::Missing(None),
-            Err(reason) => LlvmState::Missing(Some(reason)),
-        };
-        session.llvm.send_replace(state.clone());
-        for open in session.documents.lock().values() {
-            open.set_llvm(state.ready().map(|llvm| llvm.major()));
-            diagnostics::start(session, open);
-        }
-        session.send_status();
-        // Offsets depend on the data layout that LLVM has for the target.
-        if session.settings.lock().hints().offsets {
-            refresh_hints(session);
-        }
-        if let LlvmState::Missing(Some(reason)) = state {
-            let message = format!(
-                "ll-analyzer works without LLVM's own checks and cannot compile: {reason}. The setting `ll-analyzer.llvm` takes a version or a path."
-            );
-            tracing::warn!("{message}");
-            session.client.show_message(MessageType::WARNING, message).await;
-        }
+    }
+}
+
+/// `version` is that which a project has asked for. Without one, this is the session's own LLVM.
+pub async fn llvm_started(session: &Arc<Session>, state: LlvmState, version: Option<u32>) {
+    let documents: Vec<_> = session.documents.lock().values().cloned().collect();
+    for document in documents.iter().filter(|it| version.is_none() || session.project_version(&it.uri) == version) {
+        take_llvm(session, document);
+    }
+    session.send_status();
+    // Offsets depend on the data layout that LLVM has for the target.
+    if session.settings.lock().hints().offsets {
+        refresh_hints(session);
+    }
+    if let LlvmState::Missing(Some(reason)) = state {
+        let message = format!(
+            "ll-analyzer works without LLVM's own checks and cannot compile: {reason}. The setting `ll-analyzer.llvm` takes a version or a path."
+        );
+        tracing::warn!("{message}");
+        session.client.show_message(MessageType::WARNING, message).await;
     }
 }
 
@@ -94,4 +91,21 @@ fn refresh_hints(session: &Session) {
         let client = session.client.clone();
         tokio::spawn(async move { client.inlay_hint_refresh().await });
     }
+}
+
+/// Checks a document anew with the LLVM that is meant for it, which is started if no other document has it.
+pub fn take_llvm(session: &Arc<Session>, document: &Arc<OpenDocument>) {
+    if let Some(version) = session.project_version(&document.uri)
+        && session.add_project_llvm(version)
+    {
+        tokio::spawn(start_llvm(session.clone(), version, document.project()));
+    }
+    document.set_llvm(session.llvm_of(&document.uri).borrow().ready().map(|llvm| llvm.major()));
+    diagnostics::start(session, document);
+}
+
+async fn start_llvm(session: Arc<Session>, version: u32, project: Arc<Project>) {
+    let state = LlvmState::start(move || project.start_llvm(None)).await;
+    session.set_project_llvm(version, state.clone());
+    llvm_started(&session, state, Some(version)).await;
 }

@@ -44,6 +44,7 @@ impl Lines<'_> {
             }
         }
         let is_faded = abilities.unnecessary_tag && diagnostic.severity() == Severity::Hint;
+        let link = if abilities.code_links { super::pages::link(diagnostic.code) } else { None };
         lsp::Diagnostic {
             range: self.range(diagnostic.range),
             severity: Some(match diagnostic.severity() {
@@ -52,6 +53,7 @@ impl Lines<'_> {
                 Severity::Hint => lsp::DiagnosticSeverity::HINT,
             }),
             code: Some(lsp::NumberOrString::String(diagnostic.code.name().to_owned())),
+            code_description: link.map(|href| lsp::CodeDescription { href }),
             source: Some(diagnostic.code.source().to_owned()),
             message,
             related_information: (!related.is_empty()).then_some(related),

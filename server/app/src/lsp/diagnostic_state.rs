@@ -103,9 +103,10 @@ impl DiagnosticState {
     }
 
     /// What to send, unless the client has just that for this version.
-    pub fn publish(&mut self) -> Option<Arc<[Diagnostic]>> {
+    pub fn publish(&mut self, drop_allowed: impl FnOnce(&mut Vec<Diagnostic>)) -> Option<Arc<[Diagnostic]>> {
         let mut all: Vec<_> = self.own.iter().chain(&self.from_llvm).chain(&self.from_codegen).cloned().collect();
         all.sort_by_key(|diagnostic| diagnostic.range.start());
+        drop_allowed(&mut all);
         ll_ide::keep_most_severe(&mut all);
         if self.published.as_deref() == Some(&all) {
             return None;

@@ -35,6 +35,7 @@ const MAX_DOUBTFUL_PLACES: usize = 4;
 const LLVM_START: Duration = Duration::from_secs(2);
 
 pub fn start(session: &Arc<Session>, document: &Arc<OpenDocument>) {
+    session.show_llvm_of(&document.uri);
     let checker = Checker { session: session.clone(), revision: document.current() };
     let task = tokio::spawn(async move {
         if let Err(Error::Llvm(failure @ Failure::Unavailable(_))) = checker.run().await {
@@ -63,10 +64,11 @@ impl Checker {
 
     async fn run(&self) -> Result<()> {
         // This starts again when LLVM is there, since some checks depend on its version.
-        if matches!(*self.session.llvm.borrow(), LlvmState::Starting) {
+        let state = self.session.llvm_of(&self.revision.document.uri);
+        if matches!(*state.borrow(), LlvmState::Starting) {
             sleep(LLVM_START).await;
         }
-        let llvm = self.session.llvm.borrow().ready();
+        let llvm = state.borrow().ready();
         if !self.state().document.sections().is_empty() {
             return self.check_sections(llvm).await;
         }
@@ -254,9 +256,11 @@ impl Checker {
         let uri = &self.revision.document.uri;
         let abilities = self.session.abilities();
         let diagnostics = {
-            let mut state = self.state();
-            let Some(all) = state.diagnostics.publish() else { return };
-            let lines = Lines { text: state.document.text(), unit: abilities.unit };
+            let State { document, diagnostics, .. } = &mut *self.state();
+            let Some(all) = diagnostics.publish(|all| self.revision.document.drop_allowed(document, all)) else {
+                return;
+            };
+            let lines = Lines { text: document.text(), unit: abilities.unit };
             all.iter().map(|diagnostic| lines.diagnostic(uri, diagnostic, abilities)).collect()
         };
         self.session.client.publish_diagnostics(uri.clone(), diagnostics, Some(self.revision.version)).await;

@@ -4,7 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering};
 
-use ll_analysis::{Document, Snapshot};
+use ll_analysis::{Code, Diagnostic, Document, Snapshot};
 use ll_driver::{Cancelled, DocumentVersion};
 use ll_ide::Unit;
 use ll_syntax::{TextRange, TextSize, span};
@@ -15,6 +15,8 @@ use tower_lsp_server::ls_types::{self as lsp, Position, Uri};
 use super::abilities::Abilities;
 use super::convert::Lines;
 use super::diagnostic_state::DiagnosticState;
+use super::sources::file_path;
+use crate::project::Project;
 
 pub struct OpenDocument {
     pub uri: Uri,
@@ -30,6 +32,9 @@ pub struct OpenDocument {
     pub version_being_edited: Mutex<Option<i32>>,
     /// Where the user was last seen.
     focus: AtomicU32,
+    project: Mutex<Arc<Project>>,
+    /// The warnings and hints that the project does not want in this file.
+    allowed: Mutex<Vec<Code>>,
 }
 
 pub struct State {
@@ -50,6 +55,8 @@ impl OpenDocument {
             version: version.into(),
             version_being_edited: Mutex::default(),
             focus: AtomicU32::new(0),
+            project: Mutex::default(),
+            allowed: Mutex::default(),
         })
     }
 
@@ -70,6 +77,22 @@ impl OpenDocument {
 
     pub fn focus(&self) -> TextSize {
         self.focus.load(Ordering::Relaxed).into()
+    }
+
+    pub fn project(&self) -> Arc<Project> {
+        self.project.lock().clone()
+    }
+
+    pub fn set_project(&self, project: Arc<Project>) {
+        let is_excluded = file_path(&self.uri).is_some_and(|path| project.excludes(&path));
+        *self.allowed.lock() = if is_excluded { Code::ALL.to_vec() } else { project.allow.clone() };
+        *self.project.lock() = project;
+    }
+
+    /// Takes out what the project or a comment silences.
+    pub fn drop_allowed(&self, text: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
+        let allowed = self.allowed.lock().clone();
+        text.drop_allowed(diagnostics, &allowed);
     }
 
     pub fn set_llvm(&self, version: Option<u32>) {

@@ -32,7 +32,7 @@ impl Session {
         answer: impl Fn(&Reader, &Revision) -> Answer<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(revision) = self.document(uri).map(|document| document.current()) else { return Ok(None) };
-        _ = tokio::time::timeout(patience, self.started_llvm()).await;
+        _ = tokio::time::timeout(patience, self.started_llvm(Some(uri))).await;
         let reader = self.reader(uri);
         blocking(move || revision.answer(|revision| answer(&reader, revision))).await
     }

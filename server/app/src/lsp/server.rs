@@ -14,15 +14,17 @@ use tower_lsp_server::{ClientSocket, LanguageServer, LspService, LspServiceBuild
 
 use super::abilities::Abilities;
 use super::commands::{self, Running};
-use super::configuration::Configuration;
+use super::configuration::{Configuration, take_llvm};
 use super::convert::Lines;
 use super::open_document::{OpenDocument, Revision};
+use super::projects;
 use super::reading::Reader;
 use super::requests::{blocking, is_cancelled, parse, place, request_failed};
 use super::session::Session;
 use super::settings::{SECTION, Settings};
 use super::transport::Encoded;
 use super::{capabilities, diagnostics, editor_process, refactoring, uris};
+use crate::project::Projects;
 
 pub struct Server {
     session: Arc<Session>,
@@ -135,6 +137,7 @@ impl LanguageServer for Server {
             let registration = Registration { id: method.clone(), method, register_options: None };
             tokio::spawn(async move { client.register_capability(vec![registration]).await });
         }
+        tokio::spawn(projects::watch(self.session.clone()));
         self.configuration.update(&self.session, Settings::default()).await;
     }
 
@@ -157,7 +160,9 @@ impl LanguageServer for Server {
         if let Some(old) = self.session.documents.lock().insert(uri, document.clone()) {
             old.change(|_| ());
         }
-        diagnostics::start(&self.session, &document);
+        // The watcher tells of a project file that is wrong.
+        document.set_project(projects::find(&mut Projects::default(), &document.uri).unwrap_or_default());
+        take_llvm(&self.session, &document);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {

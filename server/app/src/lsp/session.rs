@@ -1,11 +1,11 @@
 //! What all requests share: the client, the open documents and the chosen LLVM.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
-use ll_llvm::Llvm;
+use ll_llvm::{CompileOptions, Llvm};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -21,6 +21,7 @@ use super::settings::Settings;
 use super::sources::{SourceFinder, file_path};
 use super::uris;
 use super::workspace::{Search, Workspace};
+use crate::compile_settings::CompileSettings;
 
 #[derive(Clone)]
 pub enum LlvmState {
@@ -31,6 +32,18 @@ pub enum LlvmState {
 }
 
 impl LlvmState {
+    /// Runs `start` on another thread.
+    pub async fn start(start: impl FnOnce() -> anyhow::Result<Option<Llvm>> + Send + 'static) -> LlvmState {
+        match tokio::task::spawn_blocking(start).await.unwrap_or_else(|panic| Err(panic.into())) {
+            Ok(Some(llvm)) => {
+                tracing::info!("using LLVM {} from {}", llvm.version(), llvm.installation().library.display());
+                LlvmState::Ready(Arc::new(llvm))
+            }
+            Ok(None) => LlvmState::Missing(None),
+            Err(reason) => LlvmState::Missing(Some(reason.to_string())),
+        }
+    }
+
     pub fn ready(&self) -> Option<Arc<Llvm>> {
         if let LlvmState::Ready(llvm) = self { Some(llvm.clone()) } else { None }
     }
@@ -58,7 +71,14 @@ pub struct Session {
     pub client: Client,
     pub abilities: OnceLock<Abilities>,
     pub documents: Mutex<HashMap<Uri, Arc<OpenDocument>>>,
+    /// The LLVM that the user has chosen, or else the newest.
     pub llvm: watch::Sender<LlvmState>,
+    /// The settings are known, and choose no LLVM.
+    pub is_llvm_left_to_projects: AtomicBool,
+    /// Those that project files have asked for, by major version.
+    project_llvms: Mutex<HashMap<u32, watch::Sender<LlvmState>>>,
+    /// The status tells of the LLVM of the document that was last worked on.
+    version_in_status: Mutex<Option<u32>>,
     /// These bound the number of workers, however many documents are open.
     pub quick_checks: Arc<Semaphore>,
     pub slow_checks: Arc<Semaphore>,
@@ -76,6 +96,9 @@ impl Session {
             abilities: OnceLock::new(),
             documents: Mutex::default(),
             llvm: watch::Sender::new(LlvmState::Starting),
+            is_llvm_left_to_projects: AtomicBool::new(false),
+            project_llvms: Mutex::default(),
+            version_in_status: Mutex::default(),
             quick_checks: Arc::new(Semaphore::new(2)),
             slow_checks: Arc::new(Semaphore::new(1)),
             first_sweeps: Arc::new(Semaphore::new(2)),
@@ -100,9 +123,10 @@ impl Session {
 
     pub fn reader(&self, uri: &Uri) -> Reader {
         let base = file_path(uri).and_then(|path| Some(path.parent()?.to_owned()));
+        let llvm = self.llvm_of(uri).borrow().ready();
         let settings = self.settings.lock();
         let sources = SourceFinder { remapped: settings.source_folders.clone().unwrap_or_default(), base };
-        Reader { abilities: self.abilities(), llvm: self.llvm.borrow().ready(), sources, hints: settings.hints() }
+        Reader { abilities: self.abilities(), llvm, sources, hints: settings.hints() }
     }
 
     pub fn search(&self) -> Search {
@@ -110,11 +134,50 @@ impl Session {
         Search { workspace: self.workspace.clone(), open, unit: self.abilities().unit }
     }
 
+    /// Each key of a command's `own` options wins over the settings, and those over the project's.
+    pub fn compile_options(&self, uri: &Uri, own: CompileSettings) -> anyhow::Result<CompileOptions> {
+        let of_project = self.document(uri).map(|it| it.project().compile.clone()).unwrap_or_default();
+        own.or(self.settings.lock().compile.clone().unwrap_or_default().if_set_or(of_project)).options()
+    }
+
+    /// The LLVM that a document's project asks for, unless the user has chosen one.
+    pub fn project_version(&self, uri: &Uri) -> Option<u32> {
+        self.document(uri)?.project().llvm.filter(|_| self.is_llvm_left_to_projects.load(Ordering::Relaxed))
+    }
+
+    /// Returns whether it is new, and so has to be started.
+    pub fn add_project_llvm(&self, version: u32) -> bool {
+        let mut llvms = self.project_llvms.lock();
+        !llvms.contains_key(&version) && llvms.insert(version, watch::Sender::new(LlvmState::Starting)).is_none()
+    }
+
+    pub fn set_project_llvm(&self, version: u32, state: LlvmState) {
+        self.project_llvms.lock()[&version].send_replace(state);
+    }
+
+    pub fn llvm_of(&self, uri: &Uri) -> watch::Receiver<LlvmState> {
+        self.llvm_with(self.project_version(uri))
+    }
+
+    fn llvm_with(&self, project_version: Option<u32>) -> watch::Receiver<LlvmState> {
+        let llvms = self.project_llvms.lock();
+        project_version.and_then(|version| llvms.get(&version)).unwrap_or(&self.llvm).subscribe()
+    }
+
     /// Waits for an LLVM that is still starting.
-    pub async fn started_llvm(&self) -> LlvmState {
-        let mut states = self.llvm.subscribe();
-        let state = states.wait_for(|state| !matches!(state, LlvmState::Starting)).await;
-        state.map_or(LlvmState::Missing(None), |state| state.clone())
+    pub async fn started_llvm(&self, uri: Option<&Uri>) -> LlvmState {
+        let has_started = |state: &LlvmState| !matches!(state, LlvmState::Starting);
+        // Only then is it known whether projects have a say.
+        _ = self.llvm.subscribe().wait_for(has_started).await;
+        let mut states = self.llvm_with(uri.and_then(|uri| self.project_version(uri)));
+        states.wait_for(has_started).await.map_or(LlvmState::Missing(None), |state| state.clone())
+    }
+
+    pub fn show_llvm_of(self: &Arc<Self>, uri: &Uri) {
+        let version = self.project_version(uri);
+        if std::mem::replace(&mut *self.version_in_status.lock(), version) != version {
+            self.send_status();
+        }
     }
 
     /// The status says that LLVM is busy until the guard is dropped.
@@ -129,7 +192,7 @@ impl Session {
         if !self.abilities().status {
             return;
         }
-        let state = self.llvm.borrow().clone();
+        let state = self.llvm_with(*self.version_in_status.lock()).borrow().clone();
         let llvm = state.ready().map(|llvm| LlvmInUse {
             version: llvm.version().to_owned(),
             library: llvm.installation().library.display().to_string(),

@@ -11,7 +11,8 @@ use crate::stand_in;
 /// Whether LLVM's parser rejects the fault too, rather than its verifier.
 pub fn stops_parser(diagnostic: &Diagnostic) -> bool {
     use Code::*;
-    diagnostic.is_error() && !matches!(diagnostic.code, NotDominated | PhiEntries | PhiPosition | UndefinedSummary)
+    diagnostic.is_error_in_ir()
+        && !matches!(diagnostic.code, NotDominated | PhiEntries | PhiPosition | UndefinedSummary)
 }
 
 /// What the stand-ins in a draft may have broken. An error that may be theirs is not shown until the fault behind the

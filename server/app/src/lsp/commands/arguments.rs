@@ -8,9 +8,10 @@ use ll_syntax::TextSize;
 use serde::Deserialize;
 use tower_lsp_server::ls_types::{Position, Uri};
 
+use crate::compile_settings::CompileSettings;
 use crate::lsp::open_document::Revision;
 use crate::lsp::session::Session;
-use crate::lsp::settings::{CompileSettings, lenient};
+use crate::lsp::settings::lenient;
 use crate::lsp::sources::file_path;
 
 /// What LLVM and a running program are told that a document is called. It is one part of a path.

@@ -45,7 +45,7 @@ pub async fn compile(
     token: Option<ProgressToken>,
 ) -> Result<Written> {
     let (module, offset) = arguments.module(session)?;
-    let mut options = session.settings.lock().compile_options(arguments.options.clone())?;
+    let mut options = session.compile_options(&arguments.uri, arguments.options.clone())?;
     let (input, name) = (file_path(&arguments.uri), file_name(&arguments.uri));
     // Editors send the default of a setting as if it were chosen.
     if arguments.options.emit.is_none() && options.emit == Emit::Object {
@@ -71,7 +71,7 @@ pub async fn compile(
     };
     check_output(input.as_deref(), &output)?;
 
-    needed_llvm(session).await.context("cannot compile")?;
+    needed_llvm(session, &arguments.uri).await.context("cannot compile")?;
     let stop = Arc::new(AtomicBool::new(false));
     let token = progress_token(session, token).await;
     let mut progress = None;

@@ -23,8 +23,8 @@ impl<F: FnMut()> Drop for OnDrop<F> {
     }
 }
 
-pub async fn needed_llvm(session: &Session) -> Result<Arc<Llvm>> {
-    match session.started_llvm().await {
+pub async fn needed_llvm(session: &Session, uri: &Uri) -> Result<Arc<Llvm>> {
+    match session.started_llvm(Some(uri)).await {
         LlvmState::Ready(llvm) => Ok(llvm),
         LlvmState::Missing(Some(reason)) => bail!("this needs an LLVM: {reason}"),
         _ => bail!("this needs an LLVM, and the setting `ll-analyzer.llvm` is `none`"),
@@ -46,7 +46,7 @@ impl Job {
         is_cancelled: Arc<AtomicBool>,
         work: impl FnOnce(&Job) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let job = Job { llvm: needed_llvm(session).await?, is_cancelled, has_new_diagnostics: false.into() };
+        let job = Job { llvm: needed_llvm(session, uri).await?, is_cancelled, has_new_diagnostics: false.into() };
         let flag = job.is_cancelled.clone();
         let _end = OnDrop(move || flag.store(true, Ordering::Relaxed));
         let (result, has_new_diagnostics) = tokio::task::spawn_blocking(move || {

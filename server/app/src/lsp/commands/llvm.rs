@@ -40,7 +40,7 @@ pub async fn disassemble(session: &Arc<Session>, arguments: ModuleArguments) -> 
 }
 
 pub async fn list(session: &Session) -> Result<Vec<Installation>> {
-    let loaded = session.started_llvm().await.ready();
+    let loaded = session.started_llvm(None).await.ready();
     let mut installations = tokio::task::spawn_blocking(ll_llvm::installations).await?;
     let current = loaded.as_ref().map(|llvm| llvm.installation());
     installations.extend(current.filter(|current| !installations.contains(current)).cloned());

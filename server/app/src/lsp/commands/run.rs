@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use ll_driver::{DocumentVersion, toolchain};
 use ll_ide::workbench::function_named;
 use ll_transform::excerpt::Draft;
@@ -44,16 +44,16 @@ pub struct Launch {
 }
 
 pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Result<Launch> {
-    let (uri, options) = (&arguments.uri, session.settings.lock().compile_options(arguments.options.clone())?);
+    let (uri, options) = (&arguments.uri, session.compile_options(&arguments.uri, arguments.options.clone())?);
     let (module, _) = arguments.module(session)?;
     let (excerpt, lines_before) = module.read(|module| -> Result<_> {
         function_named(module, "main").map_err(|reason| anyhow!(reason))?;
         Ok((Draft::module(module).finish(module), module.text().byte_to_line(module.range().start().into())))
     })??;
-    let llvm = needed_llvm(session).await?;
+    let llvm = needed_llvm(session, uri).await?;
     let path = match FOLDERS.lock().get_or_insert_default() {
         folders if folders.contains_key(uri) => folders[uri].path().to_owned(),
-        folders => folders.entry(uri.clone()).or_insert(private_folder()?).path().to_owned(),
+        folders => folders.entry(uri.clone()).or_insert(files::private_folder()?).path().to_owned(),
     };
     let path = path.join(file_name(uri));
     let mut args = vec!["run".to_owned(), "--llvm".to_owned(), llvm.installation().library.display().to_string()];
@@ -82,13 +82,6 @@ pub async fn prepare(session: &Arc<Session>, arguments: ModuleArguments) -> Resu
 /// Random, since a program may outlast the server, and another server may then have the same process number.
 fn new_run_id() -> String {
     format!("{:016x}", RandomState::new().hash_one(std::process::id()))
-}
-
-fn private_folder() -> Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("ll-analyzer-").tempdir().context("cannot make a temporary folder")
 }
 
 impl Reader {

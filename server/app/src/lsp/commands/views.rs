@@ -18,10 +18,11 @@ use tower_lsp_server::ls_types::{Location, Position, Range, Uri, WorkspaceEdit};
 
 use super::arguments::file_name;
 use super::job::{Job, output_of};
+use crate::compile_settings::CompileSettings;
 use crate::lsp::open_document::Revision;
 use crate::lsp::reading::Reader;
 use crate::lsp::session::Session;
-use crate::lsp::settings::{CompileSettings, lenient};
+use crate::lsp::settings::lenient;
 
 /// Bounds the number of workers, however fast the cursor moves.
 static TURNS: Semaphore = Semaphore::const_new(2);
@@ -74,7 +75,7 @@ async fn with_llvm<T: Send + 'static>(
 ) -> Answer<T> {
     let Arguments { uri, position, options, .. } = arguments;
     let (revision, reader) = (session.revision(&uri)?, session.reader(&uri));
-    let options = session.settings.lock().compile_options(options)?;
+    let options = session.compile_options(&uri, options)?;
     let _turn = TURNS.acquire().await?;
     let work = move |job: &Job| {
         let view = |subject: &Subject| {

@@ -38,7 +38,14 @@ impl ModuleCopy {
         let mut copy = ModuleCopy { text: String::new(), starts: Vec::new(), lacks_statements: false };
         let edits = || attempts.iter().flat_map(|attempt| &attempt.edits);
         // An edit may be only the sigil of a name.
-        let name_after = |edit: &TextEdit| module.text().chars_at(module.text().byte_to_char(edit.range.end().into())).take_while(|c| !" \t\r\n,(".contains(*c)).take(MAX_NAME).collect::<String>();
+        let name_after = |edit: &TextEdit| {
+            module
+                .text()
+                .chars_at(module.text().byte_to_char(edit.range.end().into()))
+                .take_while(|c| !" \t\r\n,(".contains(*c))
+                .take(MAX_NAME)
+                .collect::<String>()
+        };
         let written: Vec<_> = edits().map(|edit| edit.text.clone() + &name_after(edit)).collect();
         let mut touched: Vec<_> = edits().map(|edit| edit.range).chain(attempts.iter().map(Attempt::place)).collect();
         touched.sort_by_key(|range| range.start());
