@@ -34,6 +34,11 @@ fn every_example_gives_its_code_and_no_other() {
             Folder::with(&[("a.ll", &example)]).run(&["compile", "a.ll"]).fails(1, "error[llvm-codegen]");
             continue;
         }
+        if code == "declaration-mismatch" {
+            let files = Folder::with(&[("a.ll", &example), ("b.ll", "define i64 @area(i64 %side) {\n  ret i64 0\n}")]);
+            files.run(&["check", "--deny-warnings", "."]).fails(1, "warning[declaration-mismatch]");
+            continue;
+        }
         let found = check(
             &example,
             if matches!(&*code, "suspect-keyword" | "nesting-limit") { &["--llvm", "none"] } else { &[] },
@@ -46,7 +51,7 @@ fn every_example_gives_its_code_and_no_other() {
 #[test]
 fn every_option_is_in_the_manual() {
     let (manual, folder) = (page("docs/command-line.md"), Folder::with(&[]));
-    for command in ["check", "compile", "run", "fmt", "inspect", "cfg", "extract", "llvm"] {
+    for command in ["check", "compile", "run", "fmt", "inspect", "cfg", "extract", "explain", "llvm"] {
         let help = folder.run(&[command, "--help"]).succeeds().stdout;
         for option in help.split([' ', '`', '\n']).filter(|word| word.starts_with("--") && *word != "--help") {
             assert!(manual.contains(option), "{command} {option}");

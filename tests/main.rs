@@ -21,5 +21,6 @@ mod server;
 mod support;
 mod understanding;
 mod versions;
+mod warnings;
 mod workbench;
 mod writing;

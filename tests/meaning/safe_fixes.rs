@@ -220,7 +220,7 @@ fn stars_go_only_where_the_address_space_is_plain() {
 fn a_fix_that_would_bring_an_error_is_not_offered() {
     let using_result = |line: &str| in_function(&format!("  {line}\n  store i8 %x, ptr %p"));
     let text = using_result("%x = add i8 1, 2\n  store i32 %x, ptr %p");
-    assert_eq!(quick_fixes(&text, "%x, ptr", ""), ["Change to `i8`"]);
+    assert_eq!(quick_fixes(&text, "%x, ptr", ""), ["Change to `i8`", "Insert `sext`", "Insert `zext`"]);
     // The only similar name has another type.
     let text = using_result("%count = add i32 1, 2\n  %x = add i8 %cuont, 1");
     assert_eq!(quick_fixes(&text, "%cuont", ""), [""; 0]);

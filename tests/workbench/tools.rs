@@ -62,7 +62,7 @@ fn the_programs_give_the_librarys_errors() {
     let (expected, found) = (errors("22"), errors(&path));
     let missed: Vec<_> = expected.iter().filter(|it| !found.contains(it)).collect();
     assert!(missed.is_empty(), "{missed:#?}");
-    assert_eq!((expected.len(), files.len()), (230, 65));
+    assert_eq!((expected.len(), files.len()), (194, 65));
 }
 
 #[test]

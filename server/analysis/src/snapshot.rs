@@ -71,6 +71,10 @@ impl Tree {
         self.parse.root().shifted(self.start)
     }
 
+    pub fn has_errors(&self) -> bool {
+        !self.parse.errors.is_empty()
+    }
+
     /// The first item's node or, for a function, its header.
     pub fn item(&self) -> Option<Node<'_>> {
         let node = self.root().nodes().next()?;

@@ -86,7 +86,8 @@ impl Standalone {
         self.reach.symbols().find(|it| is_left_out(it))?;
         let fragment = Document::new(&self.text, Options { llvm: snapshot.llvm(), ..Options::default() });
         // A word of assembly is reached too, and need not be defined.
-        fragment.undefined_symbols().into_iter().find(is_left_out)?;
+        // LLVM takes an attribute group that is not defined.
+        fragment.undefined_symbols().iter().find(|it| it.namespace != Namespace::AttributeGroup && is_left_out(it))?;
         let completed = crate::fragment::complete(&fragment);
         self.text = crate::apply(&self.text, &crate::text_edits(&fragment, &completed.edits));
         Some(completed.guessed_types)

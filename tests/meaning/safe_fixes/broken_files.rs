@@ -104,16 +104,18 @@ fn errors(folder: &Folder, arguments: &[&str]) -> BTreeMap<String, BTreeSet<Stri
 
 /// Returns how many of the files `--fix` has changed.
 fn assert_nothing_is_lost(texts: &[String], options: &[&str]) -> usize {
-    let (only_damaged, to_fix) = (Folder::with(&[]), Folder::with(&[]));
+    let [only_damaged, plainly_spaced, to_fix] = [(); 3].map(|()| Folder::with(&[]));
     let mut files = Vec::new();
     for (seed, text) in (0..).zip(texts) {
         let (name, lines) = (format!("{seed}.ll"), broken(text, &mut Rng::with_seed(seed)));
         let joined = |part: fn(&Line) -> &str| lines.iter().map(|line| format!("{}\n", part(line))).collect::<String>();
         only_damaged.write(&name, joined(|line| &line.damaged));
+        // A special space is reported in place of the other errors.
+        plainly_spaced.write(&name, joined(|line| &line.broken).replace('\u{A0}', " "));
         to_fix.write(&name, joined(|line| &line.broken));
         files.push((name, joined(|line| &line.broken), joined(|line| &line.protected)));
     }
-    let known = [errors(&only_damaged, options), errors(&to_fix, options)];
+    let known = [&only_damaged, &plainly_spaced, &to_fix].map(|folder| errors(folder, options));
     let left = errors(&to_fix, &[&["--fix"], options].concat());
 
     let (mut failures, mut changed) = (Vec::new(), 0);

@@ -32,6 +32,8 @@ fn make_whole(module: &Snapshot) -> Fix {
         .undefined_symbols()
         .iter()
         .any(|it| matches!(it.namespace, Namespace::Metadata | Namespace::AttributeGroup));
-    let is_safe = was_printed && completed.guessed_types.is_empty() && !completed.removes_nodes;
+    // What seems to be missing may be in a line that does not parse.
+    let is_intact = module.chunks().iter().all(|&chunk| !module.tree(chunk).has_errors());
+    let is_safe = was_printed && is_intact && completed.guessed_types.is_empty() && !completed.removes_nodes;
     Fix::new(title, completed.edits).keeping_meaning(is_safe)
 }

@@ -35,7 +35,7 @@ fn any(places: &Places, range: TextRange, place: Place, access: Extent) -> Optio
     outside(places, range, place, access).or_else(|| misaligned(places, range, place, access))
 }
 
-fn outside(places: &Places, range: TextRange, place: Place, access: Extent) -> Option<Diagnostic> {
+pub(super) fn outside(places: &Places, range: TextRange, place: Place, access: Extent) -> Option<Diagnostic> {
     let (offset, size, room) = (i64::from(place.offset?), access.size.filter(|&size| size > 0)?, place.extent().size?);
     if offset >= 0 && offset + i64::from(size) <= room.into() {
         return None;

@@ -2,10 +2,11 @@
 
 use ll_syntax::{Attribute, Keyword, Node, Symbol, Word, ast};
 
+use super::accesses;
 use crate::body::{Instruction, SourceMap, Value};
 use crate::checks::Checker;
 use crate::diagnostic::{Cause, Code, Diagnostic, Edit, Fix, count};
-use crate::facts::{Action, Object, Place, PlacedFact, Places};
+use crate::facts::{Action, Extent, Object, Place, PlacedFact, Places};
 use crate::libc::CFunction;
 use crate::ty::{FunctionType, Type};
 
@@ -17,6 +18,9 @@ pub(super) fn string(places: &Places, fact: &PlacedFact) -> Option<Diagnostic> {
 
 pub(super) fn unterminated(places: &Places, range: ll_syntax::TextRange, place: Place) -> Option<Diagnostic> {
     let (Object::Global(global), false) = (place.object, place.bytes()?.contains(&0)) else { return None };
+    if place.bytes()?.is_empty() {
+        return accesses::outside(places, range, place, Extent::new(Some(1), None));
+    }
     let message = format!("{} has no zero byte at its end, so the C library reads past it", places.name(place.object));
     Some(
         places
@@ -30,11 +34,10 @@ pub(super) fn promotion(checker: &Checker, call: &Instruction, source: &SourceMa
     let Value::Global(name) = call.callee()? else { return None };
     let (fixed, rest) = call.arguments().split_at_checked(written.params.len())?;
     let (argument, promoted) = rest.iter().find_map(|argument| match argument.ty {
+        // With an extension it is passed as an `int` is, and with `inreg` it stands for a struct.
+        _ if argument.attributes.iter().any(|it| it.is_about_passing()) => None,
         Type::Keyword(Keyword::Float) => Some((argument, DOUBLE)),
-        // With an extension, it is passed as an `int` is.
-        Type::Int(..32) if !argument.attributes.iter().any(|it| it.is_about_passing()) => {
-            Some((argument, Type::Int(32)))
-        }
+        Type::Int(..32) => Some((argument, Type::Int(32))),
         _ => None,
     })?;
     // Clang marks its arguments `noundef`, and passes a struct of one `float` or `char` as that.

@@ -57,8 +57,14 @@ pub(super) fn check(checker: &Checker, call: &Instruction, source: &SourceMap) -
 pub(super) fn null_argument(checker: &Checker, call: &Instruction, source: &SourceMap) -> Option<Diagnostic> {
     let mut nulls = (1..).zip(call.arguments()).filter(|(_, it)| matches!(it.value, Value::Keyword(Keyword::Null)));
     let (position, argument) = nulls.find(|(position, argument)| {
-        argument.attributes.iter().any(|it| it.word == Word::Attribute(Attribute::Nonnull))
-            || callee(checker, call).is_some_and(|(_, it, _)| it.attributes.contains(&(*position, Attribute::Nonnull)))
+        let at_call = |wanted| argument.attributes.iter().any(|it| it.word == Word::Attribute(wanted));
+        let at_callee =
+            |wanted| callee(checker, call).is_some_and(|(_, it, _)| it.attributes.contains(&(*position, wanted)));
+        match at_call(Attribute::Nonnull) {
+            // Mere poison, spelt out, is how LDC passes what the callee does not read.
+            true => at_call(Attribute::Noundef) || at_callee(Attribute::Noundef),
+            false => at_callee(Attribute::Nonnull),
+        }
     })?;
     let message = format!("argument {position} is `nonnull`, so this `null` becomes poison");
     Some(Diagnostic::new(Code::ContradictedAttribute, source[argument.value_span], message))
