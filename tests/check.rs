@@ -27,7 +27,8 @@ fn the_three_formats() {
     );
     let human = folder.run(&["check", "a.ll", "--llvm", "none"]);
     human.fails(1, "error[undefined-value]: value `%totl` is not defined\n --> a.ll:2:20\n");
-    human.fails(1, "^^^^^\n  |\n  = help: change to `%total`\n\nChecked 1 file without LLVM: 1 error\n");
+    human.fails(1, "^^^^^\n  |\n  = help: change to `%total`\n\n");
+    human.fails(1, "`ll-analyzer explain undefined-value`.\nChecked 1 file without LLVM: 1 error\n");
 }
 
 #[test]

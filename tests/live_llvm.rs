@@ -159,11 +159,11 @@ fn an_own_error_on_text_that_llvm_accepts_is_withdrawn() {
     assert_eq!(codes(&client.first_diagnostics()), [""; 0]);
 }
 
-const FAULT: &str = "  store atomic i7 0, ptr null seq_cst, align 1\n";
+const FAULT: &str = "  store atomic i7 0, ptr poison seq_cst, align 1\n";
 
 /// Large enough for slices to be used.
 fn many_functions() -> String {
-    let body = "  store i8 0, ptr null\n".repeat(40);
+    let body = "  store i8 0, ptr poison\n".repeat(40);
     (0..200).map(|n| format!("define void @f{n}() {{\n  ; in {n}\n{body}  ret void\n}}\n")).collect()
 }
 

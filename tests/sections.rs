@@ -18,7 +18,7 @@ define void @f() {
 A \"quote, and a { brace
 ;--- b.ll
 define void @f(i8 %b) {
-  store atomic i7 0, ptr null seq_cst, align 1
+  store atomic i7 0, ptr poison seq_cst, align 1
   call void @f(i8 %b)
   ret void
 }

@@ -74,7 +74,7 @@ pad:
           cleanup
           catch ptr @0
           filter [1 x ptr] [ptr @0]
-  resume { ptr, i32 } %caught
+  resume { ptr, i32 } %caught ; ll-analyzer: allow contradicted-attribute
 }
 
   define void @funclets(i1 %c) personality ptr @personality {

@@ -102,7 +102,7 @@ fn the_server_shows_the_same_lines_after_opening_and_after_an_edit() {
     let mut client = Client::start();
     client.open(&case("error-on-a-valid-line.ll"));
     assert_eq!(lines(client.diagnostics(&["llvm-parse"; 3])), [3, 4, 5]);
-    client.replace("  ret void", "  store i8 0, i8* null, align 3\n  ret void");
+    client.replace("  ret void", "  store i8 0, i8* undef, align 3\n  ret void");
     assert_eq!(lines(client.diagnostics(&["llvm-parse"; 4])), [3, 4, 5, 6]);
 }
 

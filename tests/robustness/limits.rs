@@ -54,7 +54,7 @@ fn the_first_thousand_of_many_verifier_messages_are_each_in_their_place() {
     let function = |n| {
         format!(
             "define void @f{n}() {{\n{}  ret void\n}}\n",
-            "  store atomic i7 0, ptr null seq_cst, align 1\n".repeat(10)
+            "  store atomic i7 0, ptr poison seq_cst, align 1\n".repeat(10)
         )
     };
     let clean: String = (0..500).map(|n| format!("define void @g{n}() {{ ret void }} ")).collect();

@@ -193,7 +193,7 @@ fn calls() {
             ("call i32 (ptr, ...) @printf(ptr %p, «i8→i32» 1)", "`i8` to a variadic function as `i32`"),
             ("call i32 (ptr, ...) @printf(ptr %p, «i1 %c→i32 %n»)", "`i1`"),
             (
-                "declare void @log(i32, ...) | define void @f() { | call void (i32, ...) @log(i32 1, float «→inreg» 1.0) | ret void | }",
+                "declare void @trace(i32, ...) | define void @f() { | call void (i32, ...) @trace(i32 1, float «→inreg» 1.0) | ret void | }",
                 "`float`",
             ),
         ],

@@ -120,7 +120,7 @@ define void @f(%S %s, <2 x i32> %v, ptr addrspace(1) %p) {
   %g = getelementptr i8, ptr addrspace(1) %p, <2 x i32> %v
   %x = cmpxchg ptr addrspace(1) %p, i8 0, i8 1 monotonic monotonic
   %w = shufflevector <2 x i32> %v, <2 x i32> %v, <4 x i32> zeroinitializer
-  call void (...) null(float %e, <2 x i1> %c, <2 x ptr addrspace(1)> %g, { i8, i1 } %x, <4 x i32> %w)
+  call void (...) poison(float %e, <2 x i1> %c, <2 x ptr addrspace(1)> %g, { i8, i1 } %x, <4 x i32> %w)
   ret i8 0
 ;     ^^ return-type
 }",

@@ -89,10 +89,16 @@ mod tests {
 @a = global %T zeroinitializer, comdat($c), !dbg !7
 ;           ^^ undefined-type
 ;                                      ^^ undefined-comdat
-;                                                ^^ undefined-metadata
+;                                                ^^ undefined-metadata",
+        );
+        check(
+            "
 @b = global ptr @c, comdat
 ;               ^^ undefined-global
-;                   ^^^^^^ undefined-comdat: `$b`
+;                   ^^^^^^ undefined-comdat: `$b`",
+        );
+        check(
+            "
 @d = global ptr blockaddress(@f, %gone)
 ;                                ^^^^^ undefined-label
 define void @f() #3 {
