@@ -5,11 +5,14 @@ mod build;
 mod check;
 mod compile;
 mod completions;
+mod crash;
+mod executable;
 mod explain;
 mod fmt;
 mod function;
 mod guard;
 mod inspect;
+mod linking;
 mod llvm;
 mod paths;
 mod report;
@@ -78,6 +81,9 @@ enum Command {
     /// For editors: wait until stdin ends, and then kill all the processes of a run
     #[command(hide = true)]
     Guard(guard::Arguments),
+    /// For a running program: explain its crash
+    #[command(hide = true)]
+    ReportCrash,
 }
 
 pub fn main() -> Status {
@@ -95,6 +101,7 @@ pub fn main() -> Status {
         Some(Command::Llvm) => llvm::run(choice.as_deref()),
         Some(Command::Completions { shell }) => completions::run(shell),
         Some(Command::Guard(arguments)) => guard::run(&arguments),
+        Some(Command::ReportCrash) => crash::report(),
         None if !stdio && client_process.is_none() && flag.is_none() && io::stdin().is_terminal() => {
             Arguments::command().print_help().map(|()| Status::Success).map_err(Into::into)
         }

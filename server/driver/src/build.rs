@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ll_analysis::{Diagnostic, Document, PlacedItem, Snapshot};
 use ll_llvm::{CompileOptions, Compiled, Control, Llvm};
 use ll_syntax::Symbol;
-use ll_transform::excerpt::Draft;
+use ll_transform::excerpt::{Draft, Marks};
 use ll_transform::{Purpose, Standalone};
 
 use crate::compile::failure::{self, Fault};
@@ -41,6 +41,13 @@ impl Request {
             Some(function) => Request::of_function(module, name, function, options, |_| {}),
             None => Request::of(Compilation::of_draft(module, name.to_owned(), Draft::module(module), options), None),
         }
+    }
+
+    /// For a module with debug info that describes its own text, in place of any that it has.
+    pub fn with_line_marks(module: &Snapshot, name: &str, options: CompileOptions, marks: &Marks) -> Request {
+        let removals = ll_transform::text_edits(module, &ll_ide::refactor::debug_info_removals(module));
+        let draft = Draft::module(module).with_line_marks(module, removals, marks);
+        Request::of(Compilation::of_draft(module, name.to_owned(), draft, options), None)
     }
 
     /// For a view, which shows what it can of a fragment. Also returns the types that were guessed for that.

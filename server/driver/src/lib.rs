@@ -15,7 +15,7 @@ pub mod toolchain;
 mod verdict;
 mod version;
 
-pub use compile::{is_accepted, target_layout};
+pub use compile::{is_accepted, own_triple, target_layout};
 pub use diagnose::{Scope, add_version_advice, diagnose, has_fragments, own_diagnostics};
 pub use error::{Cancelled, Error, Result};
 pub use version::{DocumentVersion, disassemble, only_module, open};

@@ -1,6 +1,8 @@
 //! Makes a module ready to run. Its object is the one that `compile` writes for this machine.
 
+pub mod crash;
 pub mod needs;
+pub mod sanitizer;
 
 use ll_analysis::{PlacedItem, Snapshot, Type};
 use ll_llvm::{Control, Llvm, TargetOptions};
@@ -13,17 +15,21 @@ pub struct Runnable {
     /// With a `main` that the linker can see.
     pub module: Snapshot,
     pub target: TargetOptions,
-    /// Whether `main` returns an integer.
-    pub has_status: bool,
+    /// If it defines `main`, whether that returns an integer.
+    pub has_status: Option<bool>,
 }
 
 impl Runnable {
-    pub fn new(name: &str, mut text: String, llvm: &Llvm) -> Result<Runnable> {
+    /// Only one of several modules need define `main`.
+    pub fn new(name: &str, mut text: String, llvm: &Llvm, is_alone: bool) -> Result<Runnable> {
         let cannot_run = |reason| Error::Refused(format!("cannot run `{name}`: {reason}"));
         let mut module = only_module(&open(&text, Some(llvm)), name)?;
-        let main = ll_ide::workbench::function_named(&module, "main").map_err(cannot_run)?;
-        let has_status = returns_an_integer(&module, &main);
-        if let Some(linkage) = hiding_linkage(&module, &main) {
+        let main = match ll_ide::workbench::function_named(&module, "main") {
+            Err(reason) if is_alone => return Err(cannot_run(reason)),
+            main => main.ok(),
+        };
+        let has_status = main.map(|main| returns_an_integer(&module, &main));
+        if let Some(linkage) = main.and_then(|main| hiding_linkage(&module, &main)) {
             // Spaces keep each position in a message true.
             text.replace_range(std::ops::Range::<usize>::from(linkage), &" ".repeat(linkage.len().into()));
             module = only_module(&open(&text, Some(llvm)), name)?;

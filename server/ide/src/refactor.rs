@@ -16,6 +16,7 @@ mod strings;
 mod strip_debug_info;
 mod unused;
 
+pub use self::strip_debug_info::strip as debug_info_removals;
 use ll_analysis::{Edit, Function, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, TextSize};
 use rustc_hash::FxHashMap;

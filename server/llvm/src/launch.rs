@@ -2,6 +2,7 @@
 
 pub mod interrupts;
 pub mod link;
+pub mod watcher;
 
 use std::convert::Infallible;
 use std::ffi::{OsStr, OsString};
@@ -21,11 +22,16 @@ int __wrap_main(int count, char **arguments, char **environment) {
   return 0;
 }";
 
-/// An object file for this machine that defines `main`.
+/// Object files for this machine, of which one defines `main`.
+#[derive(Default)]
 pub struct Program {
-    pub object: Vec<u8>,
-    /// The symbols that it uses and does not define.
+    pub objects: Vec<Vec<u8>>,
+    /// The symbols that they use and do not define.
     pub imports: Vec<String>,
+    /// More files and options for `cc`.
+    pub linked: Vec<OsString>,
+    /// One of [`watcher`]'s objects.
+    pub watcher: Option<&'static [u8]>,
     /// Whether `main` returns an integer. If not, the status is 0.
     pub has_status: bool,
     /// Its `argv[0]`.
@@ -41,11 +47,7 @@ impl Program {
         use std::os::fd::AsRawFd;
         use std::os::unix::process::CommandExt;
 
-        let executable = {
-            let _interrupts = DeferredInterrupts::begin();
-            let folder = private_folder()?;
-            fs::read(self.link_in(folder.path())?).map_err(failed("cannot read the linked program"))?
-        };
+        let executable = self.link()?;
         let file = file_in_memory(&executable).map_err(failed("cannot load the linked program"))?;
         let mut command = Command::new(format!("/proc/self/fd/{}", file.as_raw_fd()));
         Err(failed("cannot start the linked program")(command.arg0(&self.name).args(&self.arguments).exec()))
@@ -65,10 +67,23 @@ impl Program {
         std::process::exit(status.code().unwrap_or(1))
     }
 
+    /// Returns the executable.
+    pub fn link(&self) -> Result<Vec<u8>, LinkError> {
+        let _interrupts = DeferredInterrupts::begin();
+        let folder = private_folder()?;
+        fs::read(self.link_in(folder.path())?).map_err(failed("cannot read the linked program"))
+    }
+
     fn link_in(&self, folder: &Path) -> Result<PathBuf, LinkError> {
-        let [object, wrapper, executable] = ["program.o", "main.c", "program.exe"].map(|name| folder.join(name));
-        fs::write(&object, &self.object).map_err(failed("cannot write a temporary file"))?;
-        let mut arguments = vec![object.as_os_str()];
+        let [wrapper, executable] = ["main.c", "program.exe"].map(|name| folder.join(name));
+        let mut objects = Vec::new();
+        for object in self.objects.iter().map(Vec::as_slice).chain(self.watcher) {
+            let path = folder.join(format!("module-{}.o", objects.len() + 1));
+            fs::write(&path, object).map_err(failed("cannot write a temporary file"))?;
+            objects.push(path);
+        }
+        let mut arguments: Vec<_> = objects.iter().map(|it| it.as_os_str()).collect();
+        arguments.extend(self.linked.iter().map(OsString::as_os_str));
         if !self.has_status {
             fs::write(&wrapper, MAIN_WITH_STATUS).map_err(failed("cannot write a temporary file"))?;
             arguments.extend([wrapper.as_os_str(), OsStr::new("-Wl,--wrap=main")]);

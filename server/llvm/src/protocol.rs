@@ -198,7 +198,7 @@ pub enum Optimization {
 }
 
 impl Optimization {
-    pub(crate) fn pipeline(self, major: u32) -> String {
+    pub fn pipeline(self, major: u32) -> String {
         // Later versions optimise for size by the functions' attributes alone.
         let level = if major >= 23 && !self.attributes().is_empty() { Optimization::O2 } else { self };
         format!("default<{level:?}>")

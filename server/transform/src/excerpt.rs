@@ -1,6 +1,7 @@
 //! The text that LLVM is given: the whole module or one function's slice of it, with parts replaced, and a way back
 //! from its offsets to the document's.
 
+mod marks;
 mod repair;
 mod slice;
 mod structure;
@@ -13,6 +14,7 @@ use ll_analysis::{PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, Name, Namespace, Symbol, TextRange, TextSize};
 use ropey::Rope;
 
+pub use marks::{Marks, Sanitizer, slot_line};
 pub use repair::{Repairs, stops_parser};
 pub use suspects::Suspect;
 
@@ -28,8 +30,8 @@ pub struct Draft {
     ranges: Vec<TextRange>,
     /// The end and the replacement of each replaced range, by its start. They are not empty and do not overlap.
     patches: BTreeMap<TextSize, (TextSize, String)>,
-    /// The instructions to tag, in order.
-    tags: Vec<TextRange>,
+    /// Text to add. Several at one offset keep their order.
+    insertions: Vec<(TextSize, String)>,
     suffix: String,
 }
 
@@ -130,7 +132,7 @@ impl Draft {
         snapshot.with_function(item, |function| {
             for range in function.statements.iter().filter(|it| it.is_code()).map(|it| it.range()) {
                 if within.intersect(range).is_some() && !self.is_patched(last_byte(range)) {
-                    self.tags.push(range);
+                    self.insertions.push((range.end(), format!(", {TAG}{})", u32::from(range.start()))));
                 }
             }
         });
@@ -151,12 +153,15 @@ impl Draft {
 
     pub fn finish(&self, snapshot: &Snapshot) -> Excerpt {
         let mut excerpt = Excerpt { source: snapshot.text().clone(), added: String::new(), pieces: Vec::new(), len: 0 };
-        let mut tags = self.tags.iter().peekable();
+        let mut insertions: Vec<_> = self.insertions.iter().collect();
+        insertions.sort_by_key(|(offset, _)| *offset);
+        let mut insertions = insertions.into_iter().peekable();
         let mut push_source = |excerpt: &mut Excerpt, mut source: TextRange| {
-            while let Some(tagged) = tags.next_if(|tagged| tagged.end() <= source.end()) {
-                excerpt.push(Piece::Source(TextRange::new(source.start(), tagged.end())));
-                excerpt.push_text(tagged.end(), &format!(", {TAG}{})", u32::from(tagged.start())));
-                source = TextRange::new(tagged.end(), source.end());
+            while let Some((offset, text)) = insertions.next_if(|(offset, _)| *offset <= source.end()) {
+                let offset = source.start().max(*offset);
+                excerpt.push(Piece::Source(TextRange::new(source.start(), offset)));
+                excerpt.push_text(offset, text);
+                source = TextRange::new(offset, source.end());
             }
             excerpt.push(Piece::Source(source));
         };

@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use ll_analysis::{Code, Diagnostic, PlacedItem, Snapshot};
 use ll_driver::build::{Built, Request, build};
 use ll_driver::{Scope, alongside, diagnose, own_diagnostics};
-use ll_llvm::{CompileOptions, Control, Llvm};
+use ll_llvm::{CompileOptions, Control, Llvm, Optimization};
+use ll_transform::excerpt::Marks;
 
 use super::report::{self, Format};
 
@@ -23,7 +24,29 @@ impl Builder<'_> {
         function: Option<PlacedItem>,
         options: CompileOptions,
     ) -> Result<Option<Vec<u8>>> {
-        let (request, copy, llvm) = (Request::new(module, self.name, function, options), module.clone(), self.llvm);
+        self.request(Request::new(module, self.name, function, options), module, function)
+    }
+
+    pub fn marked(&self, module: &Snapshot, options: CompileOptions, marks: &Marks) -> Result<Option<Vec<u8>>> {
+        self.request(Request::with_line_marks(module, self.name, options, marks), module, None)
+    }
+
+    /// As for a C compiler, `-g` alone means the plainest code, in which every line has its own instructions.
+    pub fn for_debugger(&self, module: &Snapshot, mut options: CompileOptions) -> Result<Option<Vec<u8>>> {
+        options.optimization.get_or_insert(Optimization::O0);
+        let mut target = options.target.clone();
+        target.triple = target.triple.or(ll_driver::own_triple(module));
+        let layout = self.llvm.target(&target, Control::FOREGROUND)?.map_err(anyhow::Error::msg)?.data_layout;
+        let folder = std::env::current_dir()?.display().to_string();
+        self.marked(
+            module,
+            options,
+            &Marks { file: self.name, folder: &folder, sanitizer: None, variables: Some(&layout) },
+        )
+    }
+
+    fn request(&self, request: Request, module: &Snapshot, function: Option<PlacedItem>) -> Result<Option<Vec<u8>>> {
+        let (copy, llvm) = (module.clone(), self.llvm);
         let compile = move || build(request, &copy, llvm, Control::FOREGROUND);
         let (built, own) = alongside(compile, || own_diagnostics(module, function.as_ref()));
         self.print(built, own, module)

@@ -1,9 +1,10 @@
 //! `ll-analyzer compile`
 
+use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ll_analysis::{PlacedItem, Snapshot};
 use ll_driver::{alongside, disassemble, only_module, open};
@@ -11,6 +12,7 @@ use ll_llvm::{CompileOptions, Control, Emit, Llvm, Optimization, Relocation, Tar
 
 use super::Status;
 use super::build::Builder;
+use super::executable::Executable;
 use super::report;
 use crate::bitcode::{Contents, Input};
 use crate::choices::{Choices, EMIT, LEVELS, RELOCATION, choose, signed_features};
@@ -20,18 +22,29 @@ use crate::output::{
 };
 use crate::project::Project;
 
+const EXECUTABLE: &str = "exe";
+
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The module as text or bitcode, or `-` for stdin
-    file: PathBuf,
+    /// The module as text or bitcode, or `-` for stdin; several for `--emit exe`
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
 
     /// Where to write, or `-` for stdout [default: beside FILE]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
     /// What to write [default: by the ending of OUT, which is `.s`, `.ll` or `.bc`; or else obj]
-    #[arg(long, value_parser = one_of(EMIT))]
-    emit: Option<Emit>,
+    #[arg(long, value_parser = PossibleValuesParser::new(EMIT.iter().map(|it| it.0).chain([EXECUTABLE])))]
+    emit: Option<String>,
+
+    /// For `--emit exe`: add a C file, object, archive or shared library by its path, or a library by its name
+    #[arg(long, value_name = "X")]
+    link: Vec<OsString>,
+
+    /// Add debug info that describes FILE itself, in place of any that it has
+    #[arg(short = 'g', conflicts_with = "function")]
+    debug: bool,
 
     /// Optimise as clang does at this level; without it, only generate code
     #[arg(short = 'O', value_name = "LEVEL", value_parser = one_of(LEVELS), overrides_with = "optimization")]
@@ -68,7 +81,17 @@ pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValuePars
 }
 
 pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
-    let Arguments { file: input, output, emit, optimization, passes, target: triple, cpu, features, .. } = arguments;
+    let Arguments { files, output, emit, optimization, passes, target: triple, cpu, features, .. } = arguments;
+    let (input, is_executable) = (files[0].clone(), emit.as_deref() == Some(EXECUTABLE));
+    ensure!(
+        is_executable || (files.len() == 1 && arguments.link.is_empty()),
+        "several files, and `--link`, need `--emit exe`"
+    );
+    ensure!(
+        !is_executable || arguments.function.is_none(),
+        "an executable needs the whole module, so leave out `--function`"
+    );
+    let emit = emit.map(|name| choose(EMIT, &name).unwrap_or(Emit::Object));
     let project = Project::of(&input)?;
     let set = project.compile.clone().options()?;
     let target = TargetOptions {
@@ -80,6 +103,14 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
     let (optimization, passes) = (optimization.or(set.optimization), passes.or(set.passes));
     let has_ending = output.as_ref().is_some_and(|output| output.extension().is_some());
     let emit = emit_for(emit.or((!has_ending).then_some(set.emit)), output.as_deref());
+    let options = CompileOptions { target, emit, optimization, passes, keeps_processors: false };
+    if is_executable {
+        let output =
+            output.or(input.extension().map(|_| input.with_extension(""))).context("name the executable with `-o`")?;
+        let job =
+            Executable { files: &files, linked: &arguments.link, options, debug: arguments.debug, project: &project };
+        return job.write(&output, choice);
+    }
     let subject = Subject::open(Input::read(&input)?, arguments.function.as_deref(), &project, choice);
     let output = match (output, &subject) {
         (Some(output), _) => output,
@@ -97,8 +128,9 @@ pub fn run(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
         !(is_binary && is_standard_stream(&output) && std::io::stdout().is_terminal()),
         "binary output would garble the terminal: name a file with `-o`"
     );
-    let options = CompileOptions { target, emit, optimization, passes, keeps_processors: false };
-    let result = subject.and_then(|subject| subject.build(options, &project)).and_then(|bytes| write(&output, bytes));
+    let result = subject
+        .and_then(|subject| subject.build(options, arguments.debug, &project))
+        .and_then(|bytes| write(&output, bytes));
     if is_standard_stream(&output) {
         return result;
     }
@@ -164,9 +196,11 @@ impl Subject {
         Ok(Subject { llvm, name, code })
     }
 
-    fn build(self, options: CompileOptions, project: &Project) -> Result<Option<Vec<u8>>> {
+    fn build(self, options: CompileOptions, debug: bool, project: &Project) -> Result<Option<Vec<u8>>> {
         let builder = Builder { llvm: &self.llvm, name: &self.name, allowed: &project.allow };
         match self.code {
+            Code::Bitcode(_) if debug => bail!("`-g` describes a text, and `{}` is bitcode", self.name),
+            Code::Module(module) if debug => builder.for_debugger(&module, options),
             Code::Bitcode(bitcode) => builder.bitcode(bitcode, options),
             Code::Module(module) => builder.text(&module, None, options),
             Code::Function(module, function) => builder.text(&module, Some(function), options),

@@ -178,3 +178,22 @@ fn human(file: &str, snapshot: &Snapshot, diagnostic: &Diagnostic, with_fixes: b
     };
     render(&[group.elements(fixes.iter().map(help))])
 }
+
+/// An error about some places, of which the first is the fault. Each gets its own heading, with the file and the line.
+pub fn places(title: &str, places: &[(Source, TextRange, Option<&str>)]) -> String {
+    let snippet = |&(source, range, _): &(Source<'_>, TextRange, _)| {
+        let (rope, name) = (source.snapshot.text(), source.name.to_owned());
+        let line = line_range(rope, range.start());
+        let text = ll_ide::start_of(source.snapshot, line, MAX_SNIPPET_BYTES).into_owned();
+        let shown = TextRange::at(line.start(), TextSize::of(&text));
+        let mark = AnnotationKind::Primary.span((range.intersect(shown).unwrap_or(shown) - line.start()).into());
+        Snippet::source(text).path(name).line_start(rope.byte_to_line(line.start().into()) + 1).annotation(mark)
+    };
+    let mut groups = vec![Group::with_title(Level::ERROR.primary_title(title))];
+    for place in places {
+        groups.extend(place.2.map(|label| Group::with_title(Level::NOTE.secondary_title(label))));
+        let last = groups.pop().map(|group| group.element(snippet(place)));
+        groups.extend(last);
+    }
+    render(&groups)
+}

@@ -6,28 +6,44 @@
 
 use std::convert::Infallible;
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
-use ll_driver::program::{Runnable, needs};
+use ll_driver::program::crash::anchors;
+use ll_driver::program::{Runnable, needs, sanitizer};
 use ll_driver::toolchain;
-use ll_llvm::worker::jit::{self, Jit, LinkError, Program};
+use ll_llvm::worker::jit::{self, Jit, Program, watcher};
 use ll_llvm::{CompileOptions, Control, Optimization};
+use ll_transform::excerpt::{Marks, Sanitizer};
 
 use super::build::Builder;
 use super::compile::one_of;
+use super::crash::Compiled;
+use super::linking::{self, Text};
 use super::{Status, report};
 use crate::bitcode::Input;
-use crate::choices::{LEVELS, level_flag};
+use crate::choices::{Choices, LEVELS, level_flag};
 use crate::project::Project;
+
+const SANITIZERS: Choices<Sanitizer> = &[("address", Sanitizer::Address), ("poison", Sanitizer::Poison)];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The module as text or bitcode, or `-` for stdin
-    file: PathBuf,
+    /// The program's modules as text or bitcode, or `-` for stdin
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Add a C file, object, archive or shared library by its path, or a library by its name; may be repeated
+    #[arg(long, value_name = "X")]
+    link: Vec<OsString>,
+
+    /// Run with checks, and fail at the first fault
+    #[arg(long, value_parser = one_of(SANITIZERS))]
+    sanitize: Option<Sanitizer>,
 
     /// Optimise as clang does at this level; without it, only generate code
     #[arg(short = 'O', value_name = "LEVEL", value_parser = one_of(LEVELS), overrides_with = "optimization")]
@@ -49,7 +65,7 @@ pub struct Arguments {
 impl Arguments {
     /// What messages and the program itself call the file.
     fn name(&self) -> &Path {
-        self.copy_of.as_deref().unwrap_or(&self.file)
+        self.copy_of.as_deref().unwrap_or(&self.files[0])
     }
 }
 
@@ -91,7 +107,10 @@ pub fn jit(arguments: impl Iterator<Item = OsString>) -> Status {
 /// A new process for the same module, with the same options.
 fn this_program(role: &str, arguments: &Arguments, choice: Option<&str>) -> Result<Command> {
     let mut command = Command::new(toolchain::program()?);
-    command.arg(role).arg(&arguments.file);
+    command.arg(role).args(&arguments.files);
+    command.args(arguments.link.iter().flat_map(|it| ["--link".as_ref(), it.as_os_str()]));
+    let sanitizer = SANITIZERS.iter().find(|it| Some(it.1) == arguments.sanitize);
+    command.args(sanitizer.map(|(name, _)| format!("--sanitize={name}")));
     if let Some(original) = &arguments.copy_of {
         command.arg("--copy-of").arg(original);
     }
@@ -106,31 +125,48 @@ fn compile_for_launcher(arguments: &Arguments, choice: Option<&str>) -> Result<S
     // Whoever stops `run` knows only of the launcher.
     #[cfg(target_os = "linux")]
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
-    let mut input = Input::read(&arguments.file)?;
-    if let Some(original) = &arguments.copy_of {
-        input.name = original.display().to_string();
-    }
     let project = Project::of(arguments.name())?;
     let llvm = project.start_llvm(choice)?.context("`run` needs an LLVM, and `none` is chosen")?;
-    let (name, text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
-    let Runnable { module, target, has_status } = Runnable::new(&name, text, &llvm)?;
     let optimization = arguments.optimization.or(project.compile.clone().options()?.optimization);
-    let options = CompileOptions { target, optimization, ..CompileOptions::default() };
-    let object = Builder { llvm: &llvm, name: &name, allowed: &project.allow }.text(&module, None, options)?;
+    let mut compiled = Compiled { has_status: true, ..Compiled::default() };
+    if let Some(sanitizer) = arguments.sanitize {
+        compiled.sanitizer_options = sanitizer::link_options(sanitizer, &llvm)?;
+    }
+    for (index, path) in arguments.files.iter().enumerate() {
+        let mut input = Input::read(path)?;
+        if let Some(original) = arguments.copy_of.as_ref().filter(|_| index == 0) {
+            input.name = original.display().to_string();
+        }
+        let (name, text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
+        let is_alone = arguments.files.len() == 1 && arguments.link.is_empty();
+        let Runnable { module, target, has_status } = Runnable::new(&name, text.clone(), &llvm, is_alone)?;
+        let mut options = CompileOptions { target, optimization, ..CompileOptions::default() };
+        if let Some(sanitizer) = arguments.sanitize {
+            sanitizer::add_passes(sanitizer, &mut options, &llvm)?;
+        }
+        let marks = Marks { file: &name, folder: "", sanitizer: arguments.sanitize, variables: None };
+        let builder = Builder { llvm: &llvm, name: &name, allowed: &project.allow };
+        let Some(object) = builder.marked(&module, options, &marks)? else { return Ok(Status::HasErrors) };
+        compiled.has_status &= has_status != Some(false);
+        compiled.objects.push(object);
+        compiled.modules.push(Text { name, text });
+    }
     llvm.shut_down();
-    let Some(mut object) = object else { return Ok(Status::HasErrors) };
-    // The launcher takes this byte off again.
-    object.push(has_status.into());
     let mut stdout = std::io::stdout();
-    stdout.write_all(&object)?;
+    stdout.write_all(&postcard::to_stdvec(&compiled)?)?;
     stdout.flush()?;
     Ok(Status::Success)
 }
 
 fn launch(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
+    let linked = linking::options(&arguments.link)?;
     let mut compiler = this_program("run", &arguments, choice)?;
     let compiler = compiler.arg("--for-launcher").stdout(Stdio::piped()).spawn().context("cannot start to compile")?;
-    let jit = start_jit(choice);
+    let jit = match arguments.files.len() {
+        _ if arguments.sanitize.is_some() => Err("it has a sanitizer".to_owned()),
+        1 if arguments.link.is_empty() => start_jit(choice),
+        _ => Err("it has several files".to_owned()),
+    };
     let compiled = compiler.wait_with_output()?;
     // With either status for a failure, the child has said why.
     match compiled.status.code() {
@@ -140,7 +176,7 @@ fn launch(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
         _ => bail!("cannot compile `{}`: {}", arguments.name().display(), compiled.status),
     }
     let cannot_run = format!("cannot run `{}`", arguments.name().display());
-    match start(compiled.stdout, arguments, jit).context(cannot_run)? {}
+    match start(&compiled.stdout, linked, arguments, jit).context(cannot_run)? {}
 }
 
 fn start_jit(choice: Option<&str>) -> Result<Jit, String> {
@@ -151,28 +187,36 @@ fn start_jit(choice: Option<&str>) -> Result<Jit, String> {
     }
 }
 
-fn start(mut object: Vec<u8>, arguments: Arguments, jit: Result<Jit, String>) -> Result<Infallible> {
-    let has_status = object.pop() == Some(true.into());
-    let needs = needs::of(&object);
+fn start(handed: &[u8], linked: Vec<OsString>, arguments: Arguments, jit: Result<Jit, String>) -> Result<Infallible> {
+    let Compiled { modules, objects, has_status, sanitizer_options } = postcard::from_bytes(handed)?;
+    let needs: Vec<_> = objects.iter().map(|object| needs::of(object)).collect();
+    let object = if arguments.sanitize.is_some() { watcher::SANITIZED_OBJECT } else { watcher::OBJECT };
+    // Without the watcher, the program still runs as it should, and a sanitizer reports in its own words.
+    let can_watch = !object.is_empty() && !objects.iter().any(|own| needs::would_shadow(own, object));
+    let session = [toolchain::program()?.as_os_str().as_encoded_bytes(), &[0], handed].concat();
+    let session = if can_watch { watcher::open_files(&session).ok() } else { None };
     let program = Program {
-        object,
-        imports: needs.imports,
+        objects,
+        imports: needs.iter().flat_map(|it| it.imports.clone()).collect(),
+        linked: [linked, sanitizer_options].concat(),
+        watcher: session.as_ref().map(|_| object),
         has_status,
         name: arguments.name().into(),
         arguments: arguments.arguments,
     };
-    let Err(reason_to_link) = match needs.linker {
+    let Err(reason_to_link) = match needs.into_iter().find_map(|it| it.linker) {
         Some(reason) => Err(reason),
-        None => jit.and_then(|jit| jit.run(&program)),
+        None => jit.and_then(|jit| run_in_jit(&jit, &program, session)),
     };
     let Err(error) = program.link_and_run();
-    match error {
-        LinkError::NoCompiler => {
-            bail!("it must be linked, since {reason_to_link}, and there is no `cc`: install a C compiler")
-        }
-        LinkError::UndefinedSymbols(names) => {
-            bail!("neither the module nor the C library defines: {}", names.join(", "))
-        }
-        LinkError::Other(message) => bail!(message),
+    Err(linking::failure(error, &modules, &reason_to_link))
+}
+
+fn run_in_jit(jit: &Jit, program: &Program, session: Option<File>) -> Result<Infallible, String> {
+    jit.load(program)?;
+    let mut addresses = Vec::new();
+    for anchor in anchors(&program.objects[0]) {
+        addresses.extend(jit.address_of(&anchor)?.to_le_bytes());
     }
+    jit.run(program, move || _ = session.map(|mut file| file.write_all(&addresses)))
 }

@@ -49,6 +49,17 @@ pub fn of(object: &[u8]) -> Needs {
     Needs { imports: imports.collect(), linker: check_plain(&file).err() }
 }
 
+/// Whether an object defines a name that `user` takes from a library, and so would be called in that one's place.
+pub fn would_shadow(object: &[u8], user: &[u8]) -> bool {
+    let imports = of(user).imports;
+    let is_used = |symbol: object::Symbol| {
+        symbol.is_global()
+            && !symbol.is_undefined()
+            && symbol.name().is_ok_and(|name| imports.iter().any(|it| it == name))
+    };
+    object::File::parse(object).is_ok_and(|file| file.symbols().any(is_used))
+}
+
 fn check_plain(file: &object::File) -> Result<(), String> {
     if file.architecture() != Architecture::X86_64 {
         return Err("this machine is not x86-64".to_owned());

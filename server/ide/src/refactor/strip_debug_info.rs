@@ -22,7 +22,7 @@ struct Found {
     loops: Vec<(TextRange, u32)>,
 }
 
-pub(super) fn strip(snapshot: &Snapshot) -> Vec<Edit> {
+pub fn strip(snapshot: &Snapshot) -> Vec<Edit> {
     let in_chunk = |snapshot: &Snapshot, chunk| {
         let mut found = Found::default();
         strip_below(snapshot.tree(chunk).root(), &mut found);

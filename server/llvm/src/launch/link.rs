@@ -22,6 +22,9 @@ const IN_THE_C_LIBRARY: &[&str] =
 /// The options for the libraries that a C or C++ compiler would link with, given the symbols that a program imports.
 pub fn libraries_for(imports: &[String]) -> Vec<&'static str> {
     let mut options = vec!["-lm", "-pthread"];
+    if cfg!(target_os = "linux") {
+        options.extend(["-ldl", "-Wl,--no-demangle"]);
+    }
     for (option, prefixes) in LIBRARIES {
         let defines = |name: &str| prefixes.iter().any(|it| name.starts_with(it)) && !IN_THE_C_LIBRARY.contains(&name);
         if imports.iter().any(|name| defines(name)) {

@@ -18,6 +18,7 @@ use super::{library, target};
 pub use crate::launch::Program;
 pub use crate::launch::interrupts::DeferredInterrupts;
 pub use crate::launch::link::LinkError;
+pub use crate::launch::watcher;
 
 /// The first argument of a process that may turn into a program.
 pub const ARGUMENT: &str = "--llvm-jit";
@@ -61,28 +62,44 @@ impl Jit {
         Ok(Jit(jit))
     }
 
-    /// Returns only if the program cannot be loaded, and then none of it has run.
-    pub fn run(self, program: &Program) -> Result<Infallible, String> {
-        let main = self.load(&program.object)?;
+    pub fn load(&self, program: &Program) -> Result<(), String> {
+        let add_object: AddObject = function("LLVMOrcLLJITAddObjectFile")?;
+        for object in program.objects.iter().map(Vec::as_slice).chain(program.watcher) {
+            // SAFETY: the JIT takes the buffer.
+            unsafe {
+                let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+                    object.as_ptr().cast(),
+                    object.len(),
+                    c"program".as_ptr(),
+                );
+                checked(add_object(self.0, LLVMOrcLLJITGetMainJITDylib(self.0), buffer))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Links the object that has the symbol, if that is not done yet.
+    pub fn address_of(&self, symbol: &str) -> Result<u64, String> {
+        let (symbol, mut address) = (CString::new(symbol).unwrap_or_default(), 0);
+        // SAFETY: the JIT is live.
+        checked(unsafe { LLVMOrcLLJITLookup(self.0, &mut address, symbol.as_ptr()) }).map(|()| address)
+    }
+
+    /// Returns only if the loaded program cannot be linked, and then none of it has run.
+    pub fn run(&self, program: &Program, before: impl FnOnce()) -> Result<Infallible, String> {
+        let main = self.address_of("main")?;
+        let watch = program.watcher.map(|_| self.address_of("ll_analyzer_watch")).transpose()?;
         let argv = c_strings(std::iter::once(&program.name).chain(&program.arguments));
+        before();
         // SAFETY: none can be given for the user's program, which is what this process is for.
         unsafe {
             let environment = reset_process();
+            if let Some(watch) = watch {
+                std::mem::transmute::<usize, extern "C" fn()>(watch as usize)();
+            }
+            let main = std::mem::transmute::<usize, Main>(main as usize);
             let status = main(argv.len() as c_int - 1, argv.as_ptr(), environment);
             libc::exit(if program.has_status { status } else { 0 })
-        }
-    }
-
-    fn load(&self, object: &[u8]) -> Result<Main, String> {
-        let add_object: AddObject = function("LLVMOrcLLJITAddObjectFile")?;
-        let mut address = 0;
-        // SAFETY: the JIT takes the buffer, and a lookup that succeeds gives the address of linked code.
-        unsafe {
-            let buffer =
-                LLVMCreateMemoryBufferWithMemoryRangeCopy(object.as_ptr().cast(), object.len(), c"program".as_ptr());
-            checked(add_object(self.0, LLVMOrcLLJITGetMainJITDylib(self.0), buffer))?;
-            checked(LLVMOrcLLJITLookup(self.0, &mut address, c"main".as_ptr()))?;
-            Ok(std::mem::transmute::<usize, Main>(address as usize))
         }
     }
 }
