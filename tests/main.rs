@@ -16,6 +16,8 @@ mod protocol;
 mod repairs;
 mod reports;
 mod robustness;
+#[cfg(target_os = "linux")]
+mod running;
 mod sections;
 mod server;
 mod support;

@@ -15,6 +15,16 @@ struct Behaviour {
     stderr: String,
 }
 
+impl Behaviour {
+    /// A program that a signal has ended may be followed by our report, which `running/` tests.
+    fn without_report(mut self) -> Behaviour {
+        if let (Some(_), Some(start)) = (self.signal, self.stderr.find("error: ")) {
+            self.stderr.truncate(start);
+        }
+        self
+    }
+}
+
 fn observe(command: &mut Command, folder: &Folder) -> Behaviour {
     folder.write("input", "first line\nsecond line\n");
     let input = std::fs::File::open(folder.path("input")).unwrap();
@@ -73,8 +83,8 @@ fn a_program_does_what_it_does_when_linked_and_only_a_plain_one_needs_no_linker(
         let folder = Folder::with(&[("a.ll", &text)]);
         folder.run(&["compile", "a.ll"]).succeeds();
         let expected = linked(&folder, "a.o");
-        assert_eq!(run(&folder, &[], true), expected, "{title}");
-        let without_compiler = run(&folder, &[], false);
+        assert_eq!(run(&folder, &[], true).without_report(), expected, "{title}");
+        let without_compiler = run(&folder, &[], false).without_report();
         if title.starts_with("plain") {
             assert_eq!(without_compiler, expected, "{title}");
         } else {
@@ -95,7 +105,11 @@ fn each_version_does_what_the_linked_program_does() {
         folder.run(&["compile", "a.ll"]).succeeds();
         let expected = linked(&folder, "a.o");
         for version in ["14", "15", "19", "22"] {
-            assert_eq!(run(&folder, &["--llvm", version], needs_linker), expected, "{title} with LLVM {version}");
+            assert_eq!(
+                run(&folder, &["--llvm", version], needs_linker).without_report(),
+                expected,
+                "{title} with LLVM {version}"
+            );
         }
     }
 }

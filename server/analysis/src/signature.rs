@@ -49,7 +49,7 @@ pub struct GlobalSignature {
     pub pointer_type: Type,
     pub calling_convention: SmolStr,
     /// A function's attributes that its calls must agree with: each with 0 for the result, or its parameter from 1 on.
-    pub(crate) attributes: Box<[(u32, Attribute)]>,
+    pub attributes: Box<[(u32, Attribute)]>,
     /// A variable's `align`, and the bytes of its `c"…"`. Neither is read from a long definition.
     pub(crate) alignment: Option<u64>,
     pub(crate) bytes: Option<Box<[u8]>>,

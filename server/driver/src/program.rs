@@ -1,6 +1,7 @@
 //! Makes a module ready to run. Its object is the one that `compile` writes for this machine.
 
 pub mod crash;
+pub mod entry;
 pub mod needs;
 pub mod sanitizer;
 

@@ -21,7 +21,9 @@ int main(int count, char **arguments, char **environment) {
   for (int number = 1; number < 32; number++) {
     struct sigaction action;
     sigaction(number, 0, &action);
-    printf("%d", action.sa_handler == SIG_DFL);
+    // `run` catches these, to report a crash.
+    int is_fatal = (number >= SIGILL && number <= SIGFPE) || number == SIGSEGV;
+    printf("%d", is_fatal || action.sa_handler == SIG_DFL);
   }
   pthread_t other;
   void *result;

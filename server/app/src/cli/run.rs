@@ -14,7 +14,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 use ll_driver::program::crash::anchors;
-use ll_driver::program::{Runnable, needs, sanitizer};
+use ll_driver::program::{Runnable, entry, needs, sanitizer};
 use ll_driver::toolchain;
 use ll_llvm::worker::jit::{self, Jit, Program, watcher};
 use ll_llvm::{CompileOptions, Control, Optimization};
@@ -40,6 +40,10 @@ pub struct Arguments {
     /// Add a C file, object, archive or shared library by its path, or a library by its name; may be repeated
     #[arg(long, value_name = "X")]
     link: Vec<OsString>,
+
+    /// Call this function of the first FILE with the ARGs, and print its result
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    entry: Option<String>,
 
     /// Run with checks, and fail at the first fault
     #[arg(long, value_parser = one_of(SANITIZERS))]
@@ -109,6 +113,7 @@ fn this_program(role: &str, arguments: &Arguments, choice: Option<&str>) -> Resu
     let mut command = Command::new(toolchain::program()?);
     command.arg(role).args(&arguments.files);
     command.args(arguments.link.iter().flat_map(|it| ["--link".as_ref(), it.as_os_str()]));
+    command.args(arguments.entry.iter().map(|name| format!("--entry={name}")));
     let sanitizer = SANITIZERS.iter().find(|it| Some(it.1) == arguments.sanitize);
     command.args(sanitizer.map(|(name, _)| format!("--sanitize={name}")));
     if let Some(original) = &arguments.copy_of {
@@ -132,6 +137,7 @@ fn compile_for_launcher(arguments: &Arguments, choice: Option<&str>) -> Result<S
     if let Some(sanitizer) = arguments.sanitize {
         compiled.sanitizer_options = sanitizer::link_options(sanitizer, &llvm)?;
     }
+    let mut runnables = Vec::new();
     for (index, path) in arguments.files.iter().enumerate() {
         let mut input = Input::read(path)?;
         if let Some(original) = arguments.copy_of.as_ref().filter(|_| index == 0) {
@@ -139,17 +145,32 @@ fn compile_for_launcher(arguments: &Arguments, choice: Option<&str>) -> Result<S
         }
         let (name, text) = input.into_text(Some(&llvm), Control::FOREGROUND)?;
         let is_alone = arguments.files.len() == 1 && arguments.link.is_empty();
-        let Runnable { module, target, has_status } = Runnable::new(&name, text.clone(), &llvm, is_alone)?;
+        let text = match &arguments.entry {
+            Some(function) if index == 0 => entry::with_main(text, function, &arguments.arguments, &llvm)?,
+            _ => text,
+        };
+        runnables.push(Runnable::new(&name, text.clone(), &llvm, is_alone)?);
+        compiled.modules.push(Text { name, text });
+    }
+    let modules: Vec<_> = runnables.iter().map(|it| &it.module).collect();
+    let sanitize = match arguments.sanitize {
+        Some(Sanitizer::Poison) if !arguments.link.is_empty() || sanitizer::needs_cxx_library(&modules) => {
+            let note = "the program has code that is not checked, so this finds poison, and not uninitialised memory";
+            report::write_to_stderr(&report::note(note))?;
+            Some(Sanitizer::PoisonOnly)
+        }
+        chosen => chosen,
+    };
+    for (Runnable { module, target, has_status }, Text { name, .. }) in runnables.into_iter().zip(&compiled.modules) {
         let mut options = CompileOptions { target, optimization, ..CompileOptions::default() };
         if let Some(sanitizer) = arguments.sanitize {
             sanitizer::add_passes(sanitizer, &mut options, &llvm)?;
         }
-        let marks = Marks { file: &name, folder: "", sanitizer: arguments.sanitize, variables: None };
-        let builder = Builder { llvm: &llvm, name: &name, allowed: &project.allow };
+        let marks = Marks { file: name, folder: "", sanitizer: sanitize, variables: None };
+        let builder = Builder { llvm: &llvm, name, allowed: &project.allow };
         let Some(object) = builder.marked(&module, options, &marks)? else { return Ok(Status::HasErrors) };
         compiled.has_status &= has_status != Some(false);
         compiled.objects.push(object);
-        compiled.modules.push(Text { name, text });
     }
     llvm.shut_down();
     let mut stdout = std::io::stdout();
@@ -161,7 +182,12 @@ fn compile_for_launcher(arguments: &Arguments, choice: Option<&str>) -> Result<S
 fn launch(arguments: Arguments, choice: Option<&str>) -> Result<Status> {
     let linked = linking::options(&arguments.link)?;
     let mut compiler = this_program("run", &arguments, choice)?;
-    let compiler = compiler.arg("--for-launcher").stdout(Stdio::piped()).spawn().context("cannot start to compile")?;
+    let compiler = compiler
+        .args(["--for-launcher", "--"])
+        .args(&arguments.arguments)
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot start to compile")?;
     let jit = match arguments.files.len() {
         _ if arguments.sanitize.is_some() => Err("it has a sanitizer".to_owned()),
         1 if arguments.link.is_empty() => start_jit(choice),

@@ -51,7 +51,8 @@ pub fn of(object: &[u8]) -> Needs {
 
 /// Whether an object defines a name that `user` takes from a library, and so would be called in that one's place.
 pub fn would_shadow(object: &[u8], user: &[u8]) -> bool {
-    let imports = of(user).imports;
+    let mut imports = of(user).imports;
+    imports.retain(|name| !name.starts_with("ll_analyzer_"));
     let is_used = |symbol: object::Symbol| {
         symbol.is_global()
             && !symbol.is_undefined()

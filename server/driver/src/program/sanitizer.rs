@@ -3,12 +3,28 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use ll_analysis::Snapshot;
 use ll_llvm::{CompileOptions, Installation, Llvm};
+use ll_syntax::{ItemKind, Symbol};
 pub use ll_transform::excerpt::Sanitizer;
 
 use crate::{Error, Result};
 
 const OLDEST_LLVM: u32 = 16;
+
+/// Whether the modules call a C++ function that none of them defines. MemorySanitizer knows only the C library.
+pub fn needs_cxx_library(modules: &[&Snapshot]) -> bool {
+    let is_defined =
+        |symbol: &Symbol| modules.iter().any(|it| it.definition(symbol).is_some_and(|it| it.kind == ItemKind::Define));
+    let is_of_library =
+        |symbol: Symbol| symbol.name.text().is_some_and(|name| name.starts_with("_Z")) && !is_defined(&symbol);
+    modules.iter().any(|module| {
+        module
+            .items_where(|kind| kind == ItemKind::Declare)
+            .filter_map(|item| module.symbol_of(&item))
+            .any(is_of_library)
+    })
+}
 
 /// The checks go in before the optimiser runs, since it would take out what is undefined.
 pub fn add_passes(sanitizer: Sanitizer, options: &mut CompileOptions, llvm: &Llvm) -> Result<()> {
@@ -20,7 +36,7 @@ pub fn add_passes(sanitizer: Sanitizer, options: &mut CompileOptions, llvm: &Llv
     }
     let checks = match sanitizer {
         Sanitizer::Address => "asan",
-        Sanitizer::Poison => "always-inline,msan<track-origins=1;eager-checks>",
+        Sanitizer::Poison | Sanitizer::PoisonOnly => "always-inline,msan<track-origins=1;eager-checks>",
     };
     let level = options.optimization.take().map(|level| level.pipeline(llvm.major()));
     options.passes = Some(level.map_or(checks.to_owned(), |level| format!("{checks},{level}")));

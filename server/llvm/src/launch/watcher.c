@@ -78,7 +78,10 @@ void __sanitizer_set_death_callback(void (*callback)(void));
 
 #define OPTIONS "symbolize=0:color=never:exitcode=1:detect_leaks=0:allocator_may_return_null=1:handle_segv=0:handle_sigbus=0:handle_sigfpe=0"
 const char *__asan_default_options(void) { return OPTIONS ":detect_stack_use_after_return=1:detect_odr_violation=0"; }
-const char *__msan_default_options(void) { return OPTIONS; }
+extern const char ll_analyzer_trusts_memory __attribute__((weak));
+const char *__msan_default_options(void) {
+  return &ll_analyzer_trusts_memory ? OPTIONS ":poison_in_dtor=1:poison_in_malloc=0:poison_in_free=0" : OPTIONS ":poison_in_dtor=1";
+}
 #else
 // A stack overflow leaves no room for the handler.
 static void add_signal_stack(void *memory) {

@@ -22,6 +22,14 @@ const FIRST_NODE: u32 = 4_000_000_000;
 pub enum Sanitizer {
     Address,
     Poison,
+    /// For a program with code that is not checked. Nobody sees what that writes, so all memory counts as initialised.
+    PoisonOnly,
+}
+
+impl Sanitizer {
+    fn finds_poison(self) -> bool {
+        self != Sanitizer::Address
+    }
 }
 
 pub struct Marks<'a> {
@@ -50,8 +58,11 @@ impl Draft {
         for item in module.items_where(|kind| kind == ItemKind::Define) {
             module.with_function(&item, |function| marker.function(&item, function, marks.sanitizer));
         }
-        if marks.sanitizer == Some(Sanitizer::Poison) {
+        if marks.sanitizer.is_some_and(Sanitizer::finds_poison) {
             marker.define_poison_helpers();
+        }
+        if marks.sanitizer == Some(Sanitizer::PoisonOnly) {
+            marker.trust_the_heap();
         }
         if marks.variables.is_some() {
             marker.draft.suffix += variables::DECLARATION;
@@ -97,10 +108,12 @@ impl Marker<'_> {
                 self.insert(statement.end(), self.location(statement.start()));
             }
         }
-        if sanitizer.is_some() {
-            self.name_slots(function);
+        match sanitizer {
+            Some(Sanitizer::PoisonOnly) => self.trust_slots(function),
+            Some(_) => self.name_slots(function),
+            None => {}
         }
-        if sanitizer == Some(Sanitizer::Poison) {
+        if sanitizer.is_some_and(Sanitizer::finds_poison) {
             self.check_poison(function);
         }
         self.describe_variables(function);
@@ -125,7 +138,7 @@ impl Marker<'_> {
         let attributes = match sanitizer {
             None => " uwtable ",
             Some(Sanitizer::Address) => " uwtable sanitize_address \"frame-pointer\"=\"all\" ",
-            Some(Sanitizer::Poison) => " uwtable sanitize_memory \"frame-pointer\"=\"all\" ",
+            Some(_) => " uwtable sanitize_memory \"frame-pointer\"=\"all\" ",
         };
         self.insert(place, attributes.to_owned());
         self.insert(header.range().end(), format!(" !dbg {} ", self.scope));
@@ -152,12 +165,12 @@ impl Marker<'_> {
     /// Gives a result another name, so that a later instruction can have its own. Returns the start of that instruction.
     fn take_name(&mut self, function: &Function, result: &Local, new: &str) -> String {
         let statement = &function.statements[result.statement];
-        match result.is_implicit {
-            true => self.draft.patch(TextRange::new(statement.range().start(), statement.focus().end()), {
-                let start = self.module.slice(TextRange::new(statement.range().start(), statement.focus().end()));
-                format!("{new} = {}", start.rsplit('=').next().unwrap_or_default())
-            }),
-            false => self.draft.patch(statement.focus(), new),
+        if result.is_implicit {
+            let start = TextRange::new(statement.range().start(), statement.focus().end());
+            self.draft
+                .patch(start, format!("{new} = {}", self.module.slice(start).rsplit('=').next().unwrap_or_default()));
+        } else {
+            self.draft.patch(statement.focus(), new);
         }
         format!("%{} = ", result.name)
     }

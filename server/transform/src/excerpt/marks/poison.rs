@@ -9,13 +9,14 @@ use super::Marker;
 /// A result of more bits than the helpers' buffers have is not checked.
 const MAX_BITS: u32 = 512 * 8;
 
+/// The callback for destructors marks memory as uninitialised, and records the stack.
 const HELPERS: &str = r#"
 @ll.clean = internal constant [512 x i8] zeroinitializer, align 64
 @ll.dirty = internal thread_local global [512 x i8] zeroinitializer, align 64
 define internal ptr @ll.zeros(i1 %is_poison) alwaysinline sanitize_memory {
   br i1 %is_poison, label %dirty, label %clean
 dirty:
-  call void @__msan_allocated_memory(ptr @ll.dirty, i64 512) cold nomerge
+  call void @__sanitizer_dtor_callback(ptr @ll.dirty, i64 512) cold nomerge
   ret ptr @ll.dirty
 clean:
   ret ptr @ll.clean
@@ -39,7 +40,38 @@ impl Marker<'_> {
     pub(super) fn define_poison_helpers(&mut self) {
         self.draft.suffix += HELPERS;
         self.declare_unless_there("llvm.trap", "declare void @llvm.trap()\n");
-        self.declare_unless_there("__msan_allocated_memory", "declare void @__msan_allocated_memory(ptr, i64)\n");
+        self.declare_unless_there("__sanitizer_dtor_callback", "declare void @__sanitizer_dtor_callback(ptr, i64)\n");
+    }
+
+    /// The watcher chooses the runtime's options by this symbol.
+    pub(super) fn trust_the_heap(&mut self) {
+        self.draft.suffix += "@ll_analyzer_trusts_memory = weak constant i8 0\n";
+        self.declare_unless_there("__msan_unpoison", "declare void @__msan_unpoison(ptr, i64)\n");
+        self.declare_unless_there("llvm.donothing", "declare void @llvm.donothing()\n");
+    }
+
+    pub(super) fn trust_slots(&mut self, function: &Function) {
+        let (body, source) = self.module.body(function);
+        // A lifetime marker would make the slot uninitialised again.
+        for (index, statement) in function.statements.iter().enumerate() {
+            if body.instruction(index).and_then(callee_name).is_some_and(|name| name.starts_with("llvm.lifetime.")) {
+                self.draft.patch(statement.range(), "call void @llvm.donothing()");
+            }
+        }
+        for slot in function.locals.iter().filter(|it| it.kind == LocalKind::Result) {
+            let Some(alloca) = body.instruction(slot.statement).filter(|it| it.opcode == Opcode::Alloca) else {
+                continue;
+            };
+            let count = alloca.operands.first().map_or("i32 1".into(), |it| self.module.slice(source[it.span]));
+            let (range, index) = (function.statements[slot.statement].range(), slot.statement);
+            for line in [
+                format!("%ll.end.{index} = getelementptr {}, ptr null, {count}", alloca.stated),
+                format!("%ll.size.{index} = ptrtoint ptr %ll.end.{index} to i64"),
+                format!("call void @__msan_unpoison(ptr %{}, i64 %ll.size.{index})", slot.name),
+            ] {
+                self.add(range.end(), range, &line);
+            }
+        }
     }
 
     pub(super) fn check_poison(&mut self, function: &Function) {
@@ -74,8 +106,12 @@ impl Marker<'_> {
     }
 }
 
+fn callee_name(call: &Instruction) -> Option<&str> {
+    if let Value::Global(name) = call.callee()? { name.text() } else { None }
+}
+
 fn is_assumption(call: &Instruction) -> bool {
-    matches!(call.callee(), Some(Value::Global(name)) if name.text() == Some("llvm.assume"))
+    callee_name(call) == Some("llvm.assume")
         && call.arguments().first().is_some_and(|it| it.value != Value::Keyword(Keyword::True))
 }
 
