@@ -115,6 +115,11 @@ fn is_assumption(call: &Instruction) -> bool {
         && call.arguments().first().is_some_and(|it| it.value != Value::Keyword(Keyword::True))
 }
 
+fn is_poison_without_flags(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, Shl | LShr | AShr | FpToSi | FpToUi | ExtractElement | InsertElement)
+}
+
 fn fits(ty: &Type) -> bool {
     let (lanes, is_scalable) = ty.lanes().unwrap_or((1, false));
     !is_scalable && ty.scalar().scalar_bits().is_some_and(|bits| bits.saturating_mul(lanes) <= MAX_BITS)
@@ -184,8 +189,12 @@ impl Code<'_, '_> {
         };
         let zeros = self.emit(format!("call ptr @ll.zeros(i1 {in_any_lane})"));
         let zero = self.emit(format!("load {ty}, ptr {zeros}, align 64"));
-        // The bits stay as they are, for a `freeze` or a mask that makes the poison harmless.
-        let marked = if ty.scalar().is_int() { self.emit(format!("xor {ty} {raw}, {zero}")) } else { zero };
+        // Where they are defined, the bits stay as they are, for a `freeze` or a mask that makes the poison harmless.
+        let marked = if ty.scalar().is_int() && !is_poison_without_flags(instruction.opcode) {
+            self.emit(format!("xor {ty} {raw}, {zero}"))
+        } else {
+            zero
+        };
         Some(format!("select {truth} {broken}, {ty} {marked}, {ty} {raw}"))
     }
 
@@ -195,8 +204,7 @@ impl Code<'_, '_> {
         let (first, last) = (instruction.operands.first()?, instruction.operands.last()?);
         let (opcode, ty, result) = (instruction.opcode, &first.ty, &instruction.result);
         let has = |flag| instruction.has_flag(flag);
-        let is_always_checked = matches!(opcode, Shl | LShr | AShr | FpToSi | FpToUi | ExtractElement | InsertElement);
-        if !fits(ty) || !(is_always_checked || POISON_FLAGS.iter().any(|&flag| has(flag))) {
+        if !fits(ty) || !(is_poison_without_flags(opcode) || POISON_FLAGS.iter().any(|&flag| has(flag))) {
             return None;
         }
         let (a, b, raw, bits) = (self.text(first), self.text(last), self.raw(), ty.scalar().scalar_bits()?);
