@@ -68,6 +68,22 @@ impl Snapshot {
         references
     }
 
+    /// The callees that an item names, by the same rule as [`Snapshot::calls_to`], which needs no parse.
+    pub fn calls_in(&self, item: &PlacedItem) -> Vec<(Symbol, TextRange)> {
+        let rest = TextRange::new(item.name.end(), item.range.end());
+        let (text, mut calls, mut global) = (self.slice(rest), Vec::new(), None::<ll_syntax::Lexeme>);
+        for token in ll_syntax::tokens(&text) {
+            if let (Some(callee), Kind::LParen) = (global, token.kind) {
+                calls.push((
+                    Symbol::new(Namespace::Global, Name::from_token(callee.text(&text))),
+                    callee.range() + rest.start(),
+                ));
+            }
+            global = (token.kind == Kind::Global).then_some(token);
+        }
+        calls
+    }
+
     /// The uses of a global as a callee. No other use has a `(` after it, so only a comment there needs a parse.
     pub fn calls_to(&self, callee: &Symbol) -> Vec<TextRange> {
         let is_call = |used: &TextRange| match self.text().bytes_at(used.end().into()).find(|byte| *byte > b' ') {

@@ -1,6 +1,6 @@
 //! Who calls a function, and whom it calls.
 
-use ll_analysis::{GlobalKind, PlacedItem, ReferenceKind, Snapshot};
+use ll_analysis::{GlobalKind, PlacedItem, Snapshot};
 use ll_syntax::{ItemKind, Namespace, Symbol, TextRange, TextSize};
 use rustc_hash::FxHashMap;
 
@@ -37,8 +37,8 @@ pub fn incoming_calls(snapshot: &Snapshot, function: TextSize) -> Vec<Calls> {
 
 pub fn outgoing_calls(snapshot: &Snapshot, function: TextSize) -> Vec<Calls> {
     let Some(item) = snapshot.item_at(function) else { return Vec::new() };
-    let calls = snapshot.references_of(&item).all.into_iter().filter(|it| it.kind == ReferenceKind::Callee);
-    grouped(snapshot, calls.filter_map(|call| Some((callable(snapshot, &call.symbol)?, call.range))))
+    let calls = snapshot.calls_in(&item).into_iter();
+    grouped(snapshot, calls.filter_map(|(callee, site)| Some((callable(snapshot, &callee)?, site))))
 }
 
 /// In the order of each function's first call.
