@@ -172,3 +172,9 @@ int main() { std::string s; std::thread([&] { try { throw std::runtime_error(\"b
         }
     }
 }
+
+#[test]
+fn the_instruction_is_found_however_the_file_is_written() {
+    let text = "\u{FEFF}\r\ndefine i32 @main() { %a = add i32 1, 2 store volatile i32 %a, ptr null ret i32 0 }\r\n";
+    assert_reports(&Folder::with(&[("d é/a.ll", text)]).run(&["run", "d é//a.ll"]), &["a.ll:2:40"]);
+}

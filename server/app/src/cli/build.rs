@@ -37,12 +37,10 @@ impl Builder<'_> {
         let mut target = options.target.clone();
         target.triple = target.triple.or(ll_driver::own_triple(module));
         let layout = self.llvm.target(&target, Control::FOREGROUND)?.map_err(anyhow::Error::msg)?.data_layout;
+        // A target with its stack in another address space gets only the lines.
+        let variables = Some(layout.as_str()).filter(|layout| !layout.contains("-A"));
         let folder = std::env::current_dir()?.display().to_string();
-        self.marked(
-            module,
-            options,
-            &Marks { file: self.name, folder: &folder, sanitizer: None, variables: Some(&layout) },
-        )
+        self.marked(module, options, &Marks { file: self.name, folder: &folder, sanitizer: None, variables })
     }
 
     fn request(&self, request: Request, module: &Snapshot, function: Option<PlacedItem>) -> Result<Option<Vec<u8>>> {

@@ -3,6 +3,8 @@
 mod lines;
 mod log;
 
+use std::path::Path;
+
 use ll_analysis::{Instruction, Snapshot, count};
 use ll_syntax::{Namespace, Opcode, Shape, Symbol, TextRange, TextSize};
 use ll_transform::excerpt::slot_line;
@@ -30,12 +32,13 @@ pub struct Modules<'a>(pub &'a [(String, Snapshot)]);
 impl Modules<'_> {
     /// The module of a frame, and the statement on its line.
     pub fn statement(&self, frame: &Frame) -> Option<(&Snapshot, TextRange)> {
-        let (_, module) = self.0.iter().find(|(name, _)| *name == frame.file)?;
+        let (_, module) = self.0.iter().find(|(name, _)| Path::new(name) == Path::new(&frame.file))?;
         let start = module.text().try_line_to_byte(frame.line.checked_sub(1)?).ok()?;
         let line = ll_ide::line_range(module.text(), TextSize::new(start as u32));
         let (instructions, source) = module.instructions_in(line);
+        let place = line.start() + TextSize::new(frame.column.saturating_sub(1));
         let mut ranges = instructions.iter().map(|it| source[it.span]).filter(|it| line.contains(it.start()));
-        Some((module, ranges.next().unwrap_or(line)))
+        Some((module, ranges.find(|it| it.start() >= place).unwrap_or(line)))
     }
 
     fn instruction(&self, frame: &Frame) -> Option<Instruction> {
@@ -50,6 +53,7 @@ impl Modules<'_> {
             module.global(&item).filter(|it| !it.is_declaration).map(|_| Frame {
                 file: file.clone(),
                 line,
+                column: 0,
                 function: None,
             })
         })
@@ -83,7 +87,7 @@ pub fn explain(log: &str, image: &Image, modules: &Modules) -> Option<Crash> {
     }
     if let Some((line, owner)) = log.slot.and_then(slot_line).zip(owner.or(frames.first().cloned())) {
         let label = if log.is_of_poison() { "nothing had been stored in this slot" } else { "it is this slot" };
-        origins.push((label.to_owned(), Frame { line, ..owner }));
+        origins.push((label.to_owned(), Frame { line, column: 0, ..owner }));
     }
     origins.extend(log.global.and_then(|name| Some(("it is this global".to_owned(), modules.global(name)?))));
     Some(Crash { headline, frames, origins, is_signal: log.signal.is_some() })

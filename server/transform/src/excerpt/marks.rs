@@ -150,7 +150,10 @@ impl Marker<'_> {
     }
 
     fn location(&self, offset: TextSize) -> String {
-        format!(", !dbg !DILocation(line: {}, scope: {})", self.line(offset), self.scope)
+        let line = self.line(offset);
+        // In bytes. Where it is too large for LLVM, it is left open.
+        let column = u16::try_from(usize::from(offset) - self.module.text().line_to_byte(line - 1) + 1).unwrap_or(0);
+        format!(", !dbg !DILocation(line: {line}, column: {column}, scope: {})", self.scope)
     }
 
     fn insert(&mut self, offset: TextSize, text: String) {

@@ -11,6 +11,8 @@ pub struct Frame {
     pub file: String,
     /// From 1. It is 0 for code that the optimiser has made of several lines.
     pub line: usize,
+    /// In bytes and from 1, or else 0.
+    pub column: u32,
     pub function: Option<String>,
 }
 
@@ -101,8 +103,8 @@ impl Image {
             };
             while let Ok(Some(addr2line::Frame { function, location: Some(place), .. })) = frames.next() {
                 let function = function.and_then(|it| Some(it.raw_name().ok()?.into_owned()));
-                let line = place.line.unwrap_or(0) as usize;
-                all.extend(place.file.map(|file| Frame { file: file.to_owned(), line, function }));
+                let (line, column) = (place.line.unwrap_or(0) as usize, place.column.unwrap_or(0));
+                all.extend(place.file.map(|file| Frame { file: file.to_owned(), line, column, function }));
             }
         }
         // A sanitizer's runtime may have debug info of its own.
