@@ -133,17 +133,17 @@ fn cost(source: &str, document: &mut Document, anchor: &str, text: &str) -> (usi
 #[test]
 fn an_edit_in_a_body_reruns_only_its_chunk() {
     let (text, mut document) = chain();
-    // The chunk's uses, the two queries that read them and come out the same, and its diagnostics.
-    assert_eq!(cost(&text, &mut document, "%b = call i32 @f50", "%c = add i32 %gone, 1 "), (4, 1));
+    // The chunk's uses, the two queries that read them and come out the same, its `allow` marks and its diagnostics.
+    assert_eq!(cost(&text, &mut document, "%b = call i32 @f50", "%c = add i32 %gone, 1 "), (5, 1));
 }
 
 #[test]
 fn an_edit_to_a_name_checks_only_its_users_again() {
     let (text, mut document) = chain();
     let chunks = document.chunks().len();
-    // Each chunk looks its names up again, twice. Then come the edited chunk's two queries, its caller's
+    // Each chunk looks its names up again, twice. Then come the edited chunk's three queries, its caller's
     // diagnostics, and the list of unused symbols.
-    assert_eq!(cost(&text, &mut document, "f50(i32 %a) {", "x"), (2 * chunks + 4, 1));
+    assert_eq!(cost(&text, &mut document, "f50(i32 %a) {", "x"), (2 * chunks + 5, 1));
 }
 
 #[test]
@@ -152,8 +152,8 @@ fn an_edit_in_a_large_function_lowers_only_its_own_part() {
     let text = format!("define void @f(i32 %v0) {{\n{lines}  ret void\n}}\n");
     let mut document = Document::new(&text, Options { llvm: Some(22), chunk_size: 500 });
     assert!(document.chunks().len() > 100 && document.diagnostics().is_empty());
-    // The chunk's uses, part and diagnostics, and the checks on the function as a whole.
-    assert_eq!(cost(&text, &mut document, "v1000 =", "x"), (4, 1));
+    // The chunk's uses, part, `allow` marks and diagnostics, and the checks on the function as a whole.
+    assert_eq!(cost(&text, &mut document, "v1000 =", "x"), (5, 1));
 }
 
 #[test]
