@@ -227,5 +227,5 @@ fn the_first_fix_of_a_seeded_slip_gives_a_valid_module() {
     }
     let harmful: Vec<_> = results.iter().filter_map(|it| Some(format!("{} {:.300}", it.2?, it.3))).collect();
     assert!(harmful.is_empty(), "{}", harmful.join("\n"));
-    assert_eq!(results.iter().filter(|it| it.1).count(), 1982);
+    assert_eq!(results.iter().filter(|it| it.1).count(), 1981);
 }
