@@ -54,7 +54,7 @@ fn syntax_that_is_too_new_is_explained() {
 #[ignore = "needs LLVM 14, 15, 19 and 22"]
 fn verifier_messages_are_placed_in_modules_with_debug_info() {
     let warned = reports::text("call-without-dbg");
-    let invalid = warned.replace("  call void @inner()", "  store atomic i7 0, i7* null seq_cst, align 1");
+    let invalid = warned.replace("  call void @inner()", "  store atomic i7 0, i7* undef seq_cst, align 1");
     for version in ["14", "15", "19", "22"] {
         assert_findings(&warned, &["--llvm", version], &[(6, "broken-debug-info")]);
         assert_findings(&invalid, &["--llvm", version], &[(6, "llvm-verify")]);

@@ -187,7 +187,7 @@ fn each_project_has_its_own_llvm_unless_the_user_chooses() {
     ]);
     let run = folder.run(&["check", "."]);
     run.fails(1, "src/a.ll:1");
-    assert!(run.stderr.contains("with LLVM 14.") && run.stderr.ends_with("1 error\n"), "{}", run.stderr);
+    assert!(run.stderr.contains("with LLVM 14 and 22.") && run.stderr.ends_with("1 error\n"), "{}", run.stderr);
     folder.run(&["check", "--llvm", "22", "."]).succeeds();
 
     let mut client = editor_in(&folder, Value::Null);
